@@ -1,0 +1,21 @@
+"""Everything that graphrec raises on purpose. Each message says what to do next."""
+
+
+class GraphrecError(Exception):
+    """The root of graphrec's errors."""
+
+
+class InputError(GraphrecError):
+    """A file or record cannot be loaded as it is."""
+
+
+class OptionError(GraphrecError):
+    """An option or parameter has a value that makes no sense."""
+
+
+class NotFoundError(GraphrecError):
+    """The store has never seen this user or item."""
+
+
+class StoreError(GraphrecError):
+    """The store cannot be opened, read or written."""

@@ -1,0 +1,121 @@
+"""What readers produce and stores keep. The graph is a function of the set of records, whatever their order.
+
+Times are integer microseconds since 1970, UTC. No string holds NUL or a lone surrogate.
+Records are stored as MessagePack arrays: the order of their fields is part of the stores' format.
+"""
+
+from hashlib import blake2b
+
+from msgspec import Struct
+
+UNDATED = 0
+"""The time of a follow whose file gives none."""
+
+MAX_KEY_LENGTH = 1000
+"""Characters in an id or key: even at four bytes each they fit a Neo4j index entry."""
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    """`key` is the page's identity; `url` is how the post spells it, less tracking parameters."""
+
+    key: str
+    url: str
+
+
+class _Record(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+
+
+class Post(_Record, tag=0):
+    """One version of a post. An id can have several: the post as published, edits, and copies inside other posts.
+
+    A repost holds no content when its original's id is known. The content goes into a copy of the original,
+    so that it is stored under the id by which it is deleted.
+    """
+
+    user: str
+    """The account's id, or its casefolded handle if the format has no ids. Empty in a copy that names no id."""
+    time: int
+    """When this version became known: the time of publication, of the edit, or of the post that carries the copy."""
+    text: str = ""
+    handle: str = ""
+    """The author's handle as spelled, without a leading `@`."""
+    links: tuple[Link, ...] = ()
+    hashtags: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    """Account ids, or `handle_key`s where the format gives no id."""
+    repost_of: str | None = None
+    """The original's id; empty in a repost of an unknown id."""
+    quote_of: str | None = None
+    reply_to: str | None = None
+    via: str = ""
+    """In a copy, the id of the top-level post that it rode along with. It is deleted with that post."""
+    created: int | None = None
+    """In an edit or a copy, when the post was first published, if the format tells."""
+    lang: str = ""
+    statuses: int | None = None
+    """The author's counts as the post reports them. Copies leave them out, so that equal copies stay equal."""
+    followers: int | None = None
+
+
+class Like(_Record, tag=1):
+    user: str
+    time: int
+    post: str
+
+
+class Follow(_Record, tag=2):
+    user: str
+    time: int
+    followee: str
+    """An account id or a `handle_key`."""
+
+
+class Interaction(_Record, tag=3):
+    """A row of a user, item, time table."""
+
+    user: str
+    time: int
+    item: str
+
+
+class Rename(_Record, tag=4):
+    """An account takes a handle."""
+
+    user: str
+    time: int
+    handle: str
+
+
+class Delete(_Record, tag=5):
+    """The record with this id is gone at every time, and stays gone if it is loaded again."""
+
+
+Event = Post | Like | Follow | Interaction | Rename
+Record = Event | Delete
+
+
+def handle_key(handle: str) -> str:
+    """How a handle is told from an id, and compared.
+
+    >>> handle_key("@Ana"), handle_key("ANA")
+    ('@ana', '@ana')
+    """
+    return "@" + handle.removeprefix("@").casefold()
+
+
+def derived_id(*parts: object) -> str:
+    """An id for a record that comes without one: the same parts give the same id."""
+    return blake2b("\0".join(map(str, parts)).encode(), digest_size=12).hexdigest()
+
+
+def bounded(key: str) -> str:
+    """The key itself or, if it is too long for an index, a prefix and a hash."""
+    return key if len(key) <= MAX_KEY_LENGTH else f"{key[: MAX_KEY_LENGTH - 25]}~{derived_id(key)}"
+
+
+def shared_post(record: Record) -> str | None:
+    """The id of the other post whose content this record shares."""
+    if type(record) is Post:
+        return record.repost_of or record.quote_of
+    return record.post if type(record) is Like else None

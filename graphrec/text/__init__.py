@@ -1,0 +1,1 @@
+"""What is in a text: links, hashtags, mentions, words and topics."""
