@@ -1,0 +1,108 @@
+"""The one tokeniser, for all scripts and all methods."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.text import scan
+from graphrec.text.stopwords import STOP_WORDS
+
+LONGEST_WORD = 64
+"""Characters in a token."""
+
+_END = bytes([scan.END])
+_SALT = hash("graphrec")  # differs by process, so that no text can be made to collide
+_JOINERS = "\u200c\u200d"
+_UNSPACED_NAMES = (
+    *("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA"),
+    *("THAI", "LAO", "KHMER", "MYANMAR"),
+)
+_SPECIAL = {
+    **dict.fromkeys("#＃", scan.HASH),
+    **dict.fromkeys("@＠", scan.AT),
+    **dict.fromkeys(_JOINERS + "\uff9e\uff9f", scan.MARK),  # the last two voice half-width kana
+    **dict.fromkeys("\ufe0e\ufe0f\u20e3\u02bc", scan.OTHER),  # parts of emoji, and an apostrophe filed as a letter
+    "_": scan.UNDERSCORE,
+}
+
+
+class Tokens(NamedTuple):
+    """One entry of `text` and `word` per token, in the order of the texts and within them."""
+
+    text: NDArray[np.int32]
+    """The index of the token's text."""
+    word: NDArray[np.int32]
+    """An index into `vocabulary`."""
+    vocabulary: list[str]
+
+
+def _class_of(character: str) -> int:
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    if character.isalpha():
+        return scan.UNSPACED if unicodedata.name(character, "").startswith(_UNSPACED_NAMES) else scan.LETTER
+    if character.isdecimal():
+        return scan.DIGIT
+    if character.isspace():
+        return scan.SPACE
+    return scan.MARK if unicodedata.category(character).startswith("M") else scan.OTHER
+
+
+# Filled as characters turn up: classifying all of Unicode would take a second.
+_classes = np.zeros(0x110000, np.uint8)
+_classes[:0x80] = [_class_of(chr(point)) for point in range(0x80)]
+
+
+def _classify(data: scan.Bytes) -> None:
+    points, at = np.empty(256, np.int32), 0
+    while at < len(data):
+        count, at = scan.unclassified(data, at, _classes, points)
+        for point in set(points[:count].tolist()):
+            _classes[point] = _class_of(chr(point))
+
+
+def _is_kept(word: str) -> bool:
+    if word[0] in "#@":
+        return len(word) <= LONGEST_WORD and any(map(str.isalpha, word))
+    if len(word) > 2:
+        return len(word) <= LONGEST_WORD and word not in STOP_WORDS
+    # Scripts without case pack more into a character, and a Han character is a word by itself.
+    return word.upper() == word if len(word) == 2 else unicodedata.name(word, "").startswith("CJK")
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    """The words, hashtags and mentions of each text, in NFKC and casefolded, less URLs and stop words.
+
+    Scripts without spaces give overlapping pairs of characters. A text's tokens do not depend on the other texts.
+
+    >>> tokens = tokenise(["The owl's OWL, @Ana! https://example.org/bats", "#Birds 東京都"])
+    >>> tokens.vocabulary
+    ['owl', '@ana', '#birds', '東京', '京都']
+    >>> tokens.text.tolist(), tokens.word.tolist()
+    ([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 3, 4])
+    """
+    encoded = [text.encode("utf-8", "replace") for text in texts]
+    data = np.frombuffer(_END.join([*encoded, b""]), np.uint8)
+    _classify(data)
+    # Pages of these arrays that are never written take no memory.
+    spans, text = np.empty((len(data) // 2, 2), np.int64), np.empty(len(data) // 2, np.int32)
+    count = scan.find_spans(data, _classes, spans, text)
+    raw, spellings = _interned(data, spans[:count])
+    vocabulary: dict[str, int] = {}
+    normal = [unicodedata.normalize("NFKC", spelling).casefold().rstrip(_JOINERS) for spelling in spellings]
+    numbers = [vocabulary.setdefault(word, len(vocabulary)) if _is_kept(word) else -1 for word in normal]
+    word = np.array(numbers, np.int32)[raw]
+    kept = word >= 0
+    return Tokens(text[:count][kept], word[kept], list(vocabulary))
+
+
+def _interned(data: scan.Bytes, spans: scan.Spans) -> tuple[scan.Ints, list[str]]:
+    numbers = np.empty(len(spans), np.int32)
+    spelled = np.empty(2 * len(data) + len(spans), np.uint8)  # pairs overlap
+    bits = min((2 * len(spans)).bit_length(), 18)
+    while (written := scan.intern(data, spans, _SALT, np.zeros((1 << bits, 2), np.int64), spelled, numbers)) < 0:
+        bits += 3
+    return numbers, spelled[:written].tobytes().decode().split("\n")[:-1]
