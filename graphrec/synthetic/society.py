@@ -104,7 +104,7 @@ class Society:
         self.recent = Posts(*np.empty((len(Posts._fields), 0), np.int64))
 
     def active_users(self, count: int) -> Ints:
-        return zipf(self._random.random(count), self._users, 0.8)
+        return zipf(self._random.random(count), self._users, 0.83)
 
     def idols(self, users: Ints) -> Ints:
         """For each user, one of the few accounts that they attend to. All but one are of their own community."""
