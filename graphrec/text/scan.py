@@ -145,14 +145,15 @@ def _same(data: Bytes, start: int, spelled: Bytes, at: int, size: int) -> bool:
 
 
 @compiled
-def intern(data: Bytes, spans: Spans, salt: int, slots: Spans, spelled: Bytes, numbers: Ints) -> int:
-    """Numbers the spans by content, and writes each distinct one as a line of `spelled`.
+def intern(
+    data: Bytes, spans: Spans, numbers: Ints, salt: int, slots: Spans, spelled: Bytes, distinct: int, written: int
+) -> tuple[int, int]:
+    """Numbers the spans by content, and adds each new one as a line to the bytes `written` in `spelled`.
 
-    `slots` is an empty hash table of (line's start, its number + 1), a power of two long.
-    Gives the bytes written, or -1 if the table is too small.
+    `slots` is a hash table of (line's start, its number + 1), a power of two long. Both must have room for all spans.
+    Gives the new `distinct` and `written`.
     """
     mask = len(slots) - 1
-    distinct = written = 0
     for span in range(len(spans)):
         start, size = spans[span, 0], spans[span, 1] - spans[span, 0]
         mixed = salt
@@ -163,12 +164,10 @@ def intern(data: Bytes, spans: Spans, salt: int, slots: Spans, spelled: Bytes, n
             slot = (slot + 1) & mask
         if not slots[slot, 1]:
             distinct += 1
-            if 2 * distinct > len(slots):
-                return -1
             slots[slot, 0], slots[slot, 1] = written, distinct
             for offset in range(size):
                 spelled[written + offset] = data[start + offset]
             spelled[written + size] = _NEWLINE
             written += size + 1
         numbers[span] = slots[slot, 1] - 1
-    return written
+    return distinct, written

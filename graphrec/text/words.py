@@ -13,6 +13,7 @@ from graphrec.text.stopwords import STOP_WORDS
 LONGEST_WORD = 64
 """Characters in a token."""
 
+_CHUNK = 1024  # texts scanned at once: the work arrays stay small enough for the cache
 _END = bytes([scan.END])
 _SALT = hash("graphrec")  # differs by process, so that no text can be made to collide
 _JOINERS = "\u200c\u200d"
@@ -73,6 +74,44 @@ def _is_kept(word: str) -> bool:
     return word.upper() == word if len(word) == 2 else unicodedata.name(word, "").startswith("CJK")
 
 
+class _Spellings:
+    """The distinct raw tokens so far, so that Python sees each only once."""
+
+    def __init__(self) -> None:
+        self._slots, self._spelled = np.empty((0, 2), np.int64), np.empty(0, np.uint8)
+        self._distinct = self._written = 0
+
+    def number(self, data: scan.Bytes, spans: scan.Spans) -> scan.Ints:
+        # At worst every span is new, and pairs cover each byte twice.
+        slots, size = 2 * (self._distinct + len(spans)), self._written + 2 * len(data) + len(spans)
+        if slots > len(self._slots) or size > len(self._spelled):
+            self._grow(slots, size)
+        return self._intern(data, spans)
+
+    def normalised(self) -> list[str]:
+        lines = self._spelled[: self._written].tobytes().decode().split("\n")[:-1]
+        return [
+            line.lower() if line.isascii() else unicodedata.normalize("NFKC", line).casefold().rstrip(_JOINERS)
+            for line in lines
+        ]
+
+    def _intern(self, data: scan.Bytes, spans: scan.Spans) -> scan.Ints:
+        numbers = np.empty(len(spans), np.int32)
+        self._distinct, self._written = scan.intern(
+            data, spans, numbers, _SALT, self._slots, self._spelled, self._distinct, self._written
+        )
+        return numbers
+
+    def _grow(self, slots: int, size: int) -> None:
+        old = self._spelled[: self._written].tobytes()
+        self._slots, self._spelled = np.zeros((1 << slots.bit_length(), 2), np.int64), np.empty(2 * size, np.uint8)
+        self._distinct = self._written = 0
+        if old:
+            lines = np.frombuffer(old, np.uint8)
+            ends = np.flatnonzero(lines == ord("\n"))
+            self._intern(lines, np.column_stack((np.append(0, ends[:-1] + 1), ends)))
+
+
 def tokenise(texts: Sequence[str]) -> Tokens:
     """The words, hashtags and mentions of each text, in NFKC and casefolded, less URLs and stop words.
 
@@ -84,25 +123,25 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     >>> tokens.text.tolist(), tokens.word.tolist()
     ([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 3, 4])
     """
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    data = np.frombuffer(_END.join([*encoded, b""]), np.uint8)
+    spellings = _Spellings()
+    chunks = [_scan(texts[first : first + _CHUNK], first, spellings) for first in range(0, len(texts) or 1, _CHUNK)]
+    vocabulary: dict[str, int] = {}
+    numbers = [
+        vocabulary.setdefault(word, len(vocabulary)) if _is_kept(word) else -1 for word in spellings.normalised()
+    ]
+    word_of = np.array(numbers, np.int32)
+    for index, (text, spelling) in enumerate(chunks):
+        word = word_of.take(spelling)
+        kept = np.flatnonzero(word >= 0)
+        chunks[index] = text.take(kept), word.take(kept)
+    text, word = map(np.concatenate, zip(*chunks, strict=True))
+    return Tokens(text, word, list(vocabulary))
+
+
+def _scan(texts: Sequence[str], first: int, spellings: _Spellings) -> tuple[scan.Ints, scan.Ints]:
+    """Each raw token's text, counted from `first`, and the number of its spelling."""
+    data = np.frombuffer(_END.join([*(text.encode("utf-8", "replace") for text in texts), b""]), np.uint8)
     _classify(data)
-    # Pages of these arrays that are never written take no memory.
     spans, text = np.empty((len(data) // 2, 2), np.int64), np.empty(len(data) // 2, np.int32)
     count = scan.find_spans(data, _classes, spans, text)
-    raw, spellings = _interned(data, spans[:count])
-    vocabulary: dict[str, int] = {}
-    normal = [unicodedata.normalize("NFKC", spelling).casefold().rstrip(_JOINERS) for spelling in spellings]
-    numbers = [vocabulary.setdefault(word, len(vocabulary)) if _is_kept(word) else -1 for word in normal]
-    word = np.array(numbers, np.int32)[raw]
-    kept = word >= 0
-    return Tokens(text[:count][kept], word[kept], list(vocabulary))
-
-
-def _interned(data: scan.Bytes, spans: scan.Spans) -> tuple[scan.Ints, list[str]]:
-    numbers = np.empty(len(spans), np.int32)
-    spelled = np.empty(2 * len(data) + len(spans), np.uint8)  # pairs overlap
-    bits = min((2 * len(spans)).bit_length(), 18)
-    while (written := scan.intern(data, spans, _SALT, np.zeros((1 << bits, 2), np.int64), spelled, numbers)) < 0:
-        bits += 3
-    return numbers, spelled[:written].tobytes().decode().split("\n")[:-1]
+    return text[:count] + first, spellings.number(data, spans[:count])

@@ -52,9 +52,10 @@ def test_no_text():
     assert words_by_text(["", "the", "owls", ""]) == [[], [], ["owls"], []]
 
 
-def test_more_distinct_words_than_the_first_table_holds():
-    words = ["q" + "".join(letters) for letters in itertools.product(string.ascii_lowercase[:20], repeat=4)]
-    tokens = tokenise([" ".join(words)] * 2)
+def test_words_keep_their_numbers_as_the_table_grows():
+    words = ["q" + "".join(letters) for letters in itertools.product(string.ascii_lowercase[:10], repeat=4)]
+    tokens = tokenise(words * 2)
+    assert tokens.text.tolist() == list(range(2 * len(words)))
     assert tokens.vocabulary == words
     assert tokens.word.tolist() == 2 * list(range(len(words)))
 
