@@ -51,7 +51,7 @@ def fit_lsi(documents: Counts, *, dimensions: int | Literal["auto"] = 200, seed:
 
     rank = 200 if dimensions == "auto" else dimensions
     _check_size("dimensions", rank)
-    matrix = _shuffled(documents, np.random.default_rng(seed))
+    matrix = _shuffled(documents, _random(seed))
     idf = inverse_frequency(matrix)
     terms = csc_matrix(unit_tfidf(matrix, idf).T, dtype=np.float32)  # gensim multiplies with `*`
     if not terms.nnz:
@@ -83,7 +83,7 @@ def fit_lda(
 
     if min(alpha, eta) < 0.001:
         raise OptionError("alpha and eta must be at least 0.001.")
-    random = np.random.default_rng(seed)
+    random = _random(seed)
     matrix = _mixture_documents(documents, topics, passes, random)
     size = matrix.shape[0]
 
@@ -116,7 +116,7 @@ def fit_lda(
 
 def fit_plsi(documents: Counts, *, topics: int = 100, passes: int = 10, seed: int = 0) -> Mixture:
     """Probabilistic LSI by EM."""
-    random = np.random.default_rng(seed)
+    random = _random(seed)
     matrix = _mixture_documents(documents, topics, passes, random)
     word_topics = _first_guess(matrix, topics, random)
     word_topics /= word_topics.sum(axis=0)
@@ -129,6 +129,12 @@ def fit_plsi(documents: Counts, *, topics: int = 100, passes: int = 10, seed: in
                 advance(rows.shape[0])
             word_topics = by_word / by_word.sum(axis=0)
     return Mixture.of(documents.words, word_topics=word_topics.astype(np.float32), alpha=np.zeros(1))
+
+
+def _random(seed: int) -> np.random.Generator:
+    if not 0 <= seed < 2**32:  # gensim takes no others
+        raise OptionError(f"seed must be from 0 to {2**32 - 1}, not {seed}.")
+    return np.random.default_rng(seed)
 
 
 def _check_size(name: str, value: int) -> None:

@@ -81,7 +81,9 @@ class TestEveryTopicModel:
         with pytest.raises(InputError, match=r"Too little text.*Load more posts"):
             fit(count_words(["owls hunt mice"]))
 
-    def test_senseless_size(self, fit):
+    def test_senseless_options(self, fit):
+        with pytest.raises(OptionError, match="seed"):
+            fit(count_words(planted_texts()), seed=-1)
         with pytest.raises(OptionError, match="from 1 to"):
             fit(count_words(planted_texts()), **dict.fromkeys(fit.keywords, 0))
 
