@@ -111,7 +111,7 @@ def fit_lda(
         model.state.sstats[...] = _first_guess(matrix, topics, random).T
         model.sync_state()
         model.update(range(size))
-    return Mixture.of(documents.words, word_topics=model.get_topics().T.astype(np.float32), alpha=np.array([alpha]))
+    return _mixture(documents.words, model.state.get_lambda().T, model.state.sstats.sum(axis=1), alpha)
 
 
 def fit_plsi(documents: Counts, *, topics: int = 100, passes: int = 10, seed: int = 0) -> Mixture:
@@ -128,7 +128,13 @@ def fit_plsi(documents: Counts, *, topics: int = 100, passes: int = 10, seed: in
                 by_word += expected_counts(rows, word_topics, alpha=0, collect=True)[1]
                 advance(rows.shape[0])
             word_topics = by_word / by_word.sum(axis=0)
-    return Mixture.of(documents.words, word_topics=word_topics.astype(np.float32), alpha=np.zeros(1))
+    return _mixture(documents.words, by_word, by_word.sum(axis=0), 0.0)
+
+
+def _mixture(words: list[str], by_word: Floats, sizes: Floats, alpha: float) -> Mixture:
+    order = np.argsort(-sizes, kind="stable")
+    word_topics = np.ascontiguousarray((by_word / by_word.sum(axis=0))[:, order], np.float32)
+    return Mixture.of(words, word_topics=word_topics, shares=sizes[order] / sizes.sum(), alpha=np.array([alpha]))
 
 
 def _random(seed: int) -> np.random.Generator:

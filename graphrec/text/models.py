@@ -83,7 +83,10 @@ class Lsi(TopicModel):
 
 
 class Mixture(TopicModel):
-    """LDA or pLSI. Also `alpha`, LDA's prior on a post's topics, which is 0 in pLSI."""
+    """LDA or pLSI. Also `alpha`, LDA's prior on a post's topics, which is 0 in pLSI, and `shares`.
+
+    `shares` is each topic's share of all words, largest first. Topics that the data has no use for end up near 0.
+    """
 
     def topics(self, texts: Sequence[str]) -> Floats:
         # The prior is not added: it would give every post an edge to every topic.

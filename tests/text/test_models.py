@@ -98,6 +98,13 @@ def test_top_words_name_the_generators_topics(fit):
 
 
 @pytest.mark.parametrize("fit", [fit_lda, fit_plsi])
+def test_the_largest_topic_comes_first(fit):
+    model = fit(count_words(["owl heron"] * 10 + ["oven crust"] * 60 + ["bike pedal"] * 30), topics=3)
+    assert model.arrays["shares"] == pytest.approx([0.6, 0.3, 0.1], abs=0.01)
+    assert model.topics(["oven", "bike", "owl"]).argmax(axis=1).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("fit", [fit_lda, fit_plsi])
 def test_progress_reaches_its_total(fit):
     left = []
 
