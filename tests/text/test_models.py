@@ -57,6 +57,7 @@ class TestEveryTopicModel:
         assert_told_apart(fit(count_words(texts)), texts, 4)
 
     def test_the_seed_decides_and_the_order_of_posts_does_not(self, fit):
+        fit = partial(fit, **dict.fromkeys(fit.keywords, 7))  # more than were planted, so that no one answer is best
         texts = planted_texts()
         first, again = fit(count_words(texts), seed=1), fit(count_words(["", *texts[::-1]]), seed=1)
         np.testing.assert_equal(first.arrays, again.arrays)
