@@ -1,0 +1,1 @@
+"""From records to nodes and edges, the same for every store."""

@@ -1,0 +1,169 @@
+"""The rules that turn records into the graph: who shares what, and from when."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph.edges import SOURCE, TARGET, TIME, VIA, Edges, distinct, join, where
+from graphrec.graph.facts import NO_EDGES, Facts
+from graphrec.graph.nodes import Nodes
+from graphrec.graph.versions import without_later_copies
+from graphrec.records import Delete, Record
+from graphrec.times import DAY
+from graphrec.walks import relations as rel
+from graphrec.walks.relations import Kind, Label, Relation
+
+RULES_VERSION = 1
+"""Goes up whenever the same records would give other edges, tokeniser included, so that stores derive them anew."""
+
+LONGEST_CHAIN = 5
+"""Steps from a record to a post that it shares from: a like, of a repost of a repost of a repost, of a quote."""
+
+
+@dataclass(frozen=True)
+class Subgraph:
+    nodes: Nodes
+    edges: dict[Relation, Edges]
+
+
+def derive(records: Collection[Record], context: Collection[Record] = ()) -> Subgraph:
+    """The edges that `records` give rise to. They must hold all versions of each of their ids.
+
+    `context` holds the other posts that they repost, quote or like, and so on along the chain.
+    """
+    everything = without_later_copies((*records, *context))
+    deleted = {record.id for record in everything if type(record) is Delete}
+    facts = Facts(record for record in everything if not isinstance(record, Delete))
+    return Subgraph(facts.nodes, _Rules(facts, deleted, {record.id for record in context}).edges())
+
+
+class _Rules:
+    def __init__(self, facts: Facts, deleted: Iterable[str], context: Iterable[str]) -> None:
+        self.facts, self.size = facts, len(facts.nodes)
+        self.alive, self.owned = self._all_posts_but(deleted), self._all_posts_but(context)
+
+    def edges(self) -> dict[Relation, Edges]:
+        facts, own, then, pair = self.facts, self._own, self._then, self._pair
+        reposts, quotes, likes = (self._living(edges) for edges in (facts.reposts, facts.quotes, facts.likes))
+        poster = own(facts.poster)
+        user = np.concatenate((poster, facts.actor))
+        passed_on = self._past_reposts(np.concatenate((own(reposts), likes)), reposts)
+
+        def with_original(stated: Edges) -> Edges:
+            """What a record states itself, and what the post that it reposts or likes does."""
+            return self._union(own(stated), then(passed_on, stated))
+
+        tags = with_original(facts.tags)
+        mentions = own(facts.mentions)
+        shared: dict[Kind, Edges] = {
+            "links": with_original(self._union(facts.links, then(quotes, facts.links))),
+            "posts": self._union(own(facts.itself), passed_on),
+        }
+        links = own(facts.links)
+        active = own(facts.active).copy()
+        active[:, SOURCE] = facts.nodes.everyone
+        edges = {
+            rel.POSTED: self._reversed(poster),
+            rel.LINKS_TO: links,
+            rel.TAGGED: own(facts.tags),
+            rel.MENTIONS: mentions,
+            rel.REPOSTS: own(reposts),
+            rel.QUOTES: own(quotes),
+            rel.REPLIES_TO: own(facts.replies),
+            rel.LIKES: pair(user, likes),
+            rel.FOLLOWS: pair(user, facts.follows),
+            rel.SHARED["items"]: pair(user, facts.items),
+            rel.USED_TAG: pair(user, tags),
+            rel.ATTENDS: pair(user, self._union(mentions, then(self._union(passed_on, own(quotes)), facts.author))),
+            rel.HAS_WORD["posts"]: self._of_originals(own(facts.words)),
+            rel.HAS_WORD["links"]: pair(links, facts.words),
+            rel.HOSTED_BY: then(self._to_itself(links), facts.hosts),
+            rel.WRITTEN_BY: own(facts.author),
+            rel.USES_HANDLE: own(facts.handle),
+            rel.NAMED: own(facts.name),
+            rel.SPELLED: own(facts.spellings),
+            rel.PUBLISHED: self._reversed(own(facts.publisher)),
+            rel.ACTIVE: active,
+        }
+        for kind, items in shared.items():
+            edges[rel.SHARED[kind]] = pair(user, items)
+            edges[rel.SHARED_WITH_TAG[kind]] = pair(self._via(user, items), tags)
+            edges[rel.ADDRESSED_TO[kind]] = pair(items, mentions)
+        edges[rel.HAS_SESSION], edges[rel.CONTAINS] = self._sessions(edges[rel.POSTED])
+        return {relation: table for relation, table in edges.items() if len(table)}
+
+    def _all_posts_but(self, ids: Iterable[str]) -> NDArray[np.bool_] | None:
+        tweets = self.facts.nodes.by_label[Label.Tweet]
+        left_out = [tweets[id_] for id_ in ids if id_ in tweets]
+        if not left_out:
+            return None
+        wanted = np.ones(self.size, np.bool_)
+        wanted[left_out] = False
+        return wanted
+
+    def _own(self, edges: Edges) -> Edges:
+        """Less the edges that the context gives rise to."""
+        return edges if self.owned is None or not len(edges) else where(edges, VIA, self.owned)
+
+    def _living(self, edges: Edges) -> Edges:
+        """Less the edges to deleted posts."""
+        return edges if self.alive is None else where(edges, TARGET, self.alive)
+
+    def _then(self, first: Edges, second: Edges) -> Edges:
+        """a → b and b → c give a → c."""
+        return join(first, TARGET, second, self.size) if len(first) and len(second) else NO_EDGES
+
+    def _pair(self, first: Edges, second: Edges) -> Edges:
+        """a → b and a → c give b → c."""
+        return join(first, SOURCE, second, self.size) if len(first) and len(second) else NO_EDGES
+
+    def _union(self, first: Edges, second: Edges) -> Edges:
+        if not len(first) or not len(second):
+            return first if len(first) else second
+        return distinct(np.concatenate((first, second)), self.size, self.size)
+
+    def _past_reposts(self, edges: Edges, reposts: Edges) -> Edges:
+        """An edge to a post that is by then known to be a repost goes to its original instead."""
+        repost_since = np.full(self.size, np.iinfo(np.int64).max)
+        repost_since[self.facts.reposts[:, SOURCE]] = self.facts.reposts[:, TIME]
+        to_originals = NO_EDGES
+        for _ in range(LONGEST_CHAIN - 1):
+            if not len(edges):
+                break
+            to_originals = self._union(to_originals, edges[edges[:, TIME] < repost_since[edges[:, TARGET]]])
+            edges = self._then(edges, reposts)
+        return to_originals
+
+    def _of_originals(self, edges: Edges) -> Edges:
+        """Less the edges of reposts, which are never items."""
+        original = np.zeros(self.size, np.bool_)
+        original[self.facts.itself[:, SOURCE]] = True
+        return where(edges, SOURCE, original)
+
+    def _via(self, user: Edges, edges: Edges) -> Edges:
+        """The edges of records whose user is known, from when that is, with the user as their `via`."""
+        loops = user.copy()
+        loops[:, VIA], loops[:, TARGET] = user[:, TARGET], user[:, SOURCE]
+        return self._then(loops, edges)
+
+    @staticmethod
+    def _reversed(edges: Edges) -> Edges:
+        return edges.take((TARGET, SOURCE, TIME, VIA), axis=1)
+
+    @staticmethod
+    def _to_itself(edges: Edges) -> Edges:
+        return edges.take((TARGET, TARGET, TIME, VIA), axis=1)
+
+    def _sessions(self, posted: Edges) -> tuple[Edges, Edges]:
+        """HAS_SESSION and CONTAINS: a session is one user's UTC day."""
+        nodes = self.facts.nodes
+        users = {number: key for key, number in nodes.by_label[Label.User].items()}
+        days = (posted[:, TIME] // DAY).tolist()
+        dates = {day: f"/{date(1970, 1, 1) + timedelta(day)}" for day in set(days)}
+        keys = [users[user] + dates[day] for user, day in zip(posted[:, SOURCE].tolist(), days, strict=True)]
+        has_session, contains = posted.copy(), posted.copy()
+        has_session[:, TARGET] = contains[:, SOURCE] = nodes.number(Label.Session, keys)
+        return has_session, contains

@@ -1,0 +1,51 @@
+"""A post can have many records: as published, as edited, and a copy inside each repost or quote of it."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from graphrec.records import Post, Record
+
+
+def carrier(record: Record) -> str:
+    """The id of the post that this one rode along with; empty for any other record."""
+    return record.via if type(record) is Post else ""
+
+
+def content(copy: Post) -> Post:
+    """What equal copies have in common."""
+    return replace(copy, time=0, via="")
+
+
+def without_later_copies(records: Iterable[Record]) -> list[Record]:
+    """Of equal copies only the earliest says anything. It comes back with no trace of which post carried it."""
+    kept: list[Record] = []
+    earliest: dict[Post, int] = {}
+    for record in records:
+        if type(record) is Post and record.via:
+            same = content(record)
+            if earliest.setdefault(same, record.time) > record.time:
+                earliest[same] = record.time
+        else:
+            kept.append(record)
+    return kept + [replace(copy, time=time, via="*") for copy, time in earliest.items()]
+
+
+def precedence(version: Post) -> tuple[object, ...]:
+    """Orders a post's versions: by time, then the better informed first, then by content."""
+    has_no_id = version.user in ("", version.handle.casefold())
+    return version.time, bool(version.via), version.repost_of is None, has_no_id, msgpack.encode(version)
+
+
+def in_order(posts: list[Post]) -> list[Post]:
+    """By time, and each post's versions by `precedence`, which is too slow to work out for all."""
+    ordered = sorted(posts, key=attrgetter("id"))
+    ordered.sort(key=attrgetter("time"))
+    ids = list(map(attrgetter("id"), ordered))
+    for place in (place for place in range(1, len(ids)) if ids[place] == ids[place - 1]):
+        while place and ids[place] == ids[place - 1] and precedence(ordered[place]) < precedence(ordered[place - 1]):
+            ordered[place - 1], ordered[place] = ordered[place], ordered[place - 1]
+            place -= 1
+    return ordered

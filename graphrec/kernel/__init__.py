@@ -1,0 +1,1 @@
+"""The graph as one array, and the compiled code that changes and walks it."""

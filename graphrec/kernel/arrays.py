@@ -1,0 +1,132 @@
+"""The heap as a Python object: keys in and out, slices of lists, and changes."""
+
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.graph.changes import Changes
+from graphrec.graph.derive import Subgraph
+from graphrec.kernel import heap as layout
+from graphrec.kernel import keys, lists
+from graphrec.kernel.heap import EVERYONE, LATEST, LENGTH_BITS, NOBODY, Heap, Ints, Marks
+from graphrec.kernel.layout import DESCRIPTION, NUMBER, SLOT
+from graphrec.records import handle_key
+from graphrec.walks import relations as rel
+from graphrec.walks.relations import Hop, Label, Relation
+
+Grow = Callable[[Heap, int], Heap]
+"""Gives a heap of at least this many words, with the same content and zeros after it."""
+
+_USER = int(Label.User)
+
+
+def grow_in_memory(heap: Heap, words: int) -> Heap:
+    grown = np.zeros(max(words, len(heap) * 3 // 2), np.int64)
+    grown[: len(heap)] = heap
+    return grown
+
+
+def decode(text: NDArray[np.uint8]) -> list[str]:
+    return str(text, "utf-8").split("\0")[:-1]  # type: ignore[call-overload, no-any-return]
+
+
+class Arrays:
+    """Any number of threads can read at once, as long as none is changing it."""
+
+    def __init__(self, heap: Heap | None = None, grow: Grow = grow_in_memory) -> None:
+        self._grow = grow
+        self._thread = threading.local()
+        self.heap = grow(np.zeros(0, np.int64), layout.HEADER_SIZE) if heap is None else heap
+        if heap is None:
+            self.heap[layout.USED], self.heap[layout.HASH_SEED] = layout.HEADER_SIZE, secrets.randbits(62)
+            self._intern([Label.Everyone], [""])
+
+    @property
+    def marks(self) -> Marks:
+        """This thread's scratch. It has an entry for each word that could be a node, and costs only what is touched."""
+        marks: Marks | None = getattr(self._thread, "marks", None)
+        if marks is None or len(marks) * 4 < len(self.heap):
+            marks = self._thread.marks = np.zeros(len(self.heap) // 3 + 1, np.int32)
+        return marks
+
+    def apply(self, changes: Changes) -> None:
+        """New edges go in first, so that a node that stays is never dropped in between."""
+        for subgraph, sign in ((changes.new, lists.ADD), (changes.old, lists.REMOVE)):
+            if subgraph:
+                self._change(subgraph, sign)
+
+    def _change(self, subgraph: Subgraph, sign: int) -> None:
+        numbered = {label: numbers for label, numbers in subgraph.nodes.by_label.items() if label != Label.Event}
+        labels = np.repeat(list(numbered), [len(numbers) for numbers in numbered.values()])
+        found = self._intern(labels, chain.from_iterable(numbered.values()))
+        nodes = np.full(len(subgraph.nodes), EVERYONE, np.int64)
+        nodes[np.fromiter(chain.from_iterable(numbers.values() for numbers in numbered.values()), np.int64)] = found
+        for relation, edges in subgraph.edges.items():
+            while missing := lists.change(self.heap, self.marks, DESCRIPTION[relation], edges, nodes, sign):
+                self.heap = self._grow(self.heap, len(self.heap) + missing)
+        keys.drop_unused(self.heap, found)
+
+    def _intern(self, labels: Sequence[int] | Ints, names: Iterable[str]) -> Ints:
+        text, nodes = "\0".join(names).encode(), np.empty(len(labels), np.int64)
+        while missing := keys.intern(self.heap, np.asarray(labels, np.int64), text, nodes):
+            self.heap = self._grow(self.heap, len(self.heap) + missing)
+        return nodes
+
+    def find(self, label: Label, key: str) -> int:
+        """The node, or NOBODY."""
+        return keys.find(self.heap, int(label), key.encode(errors="replace"))
+
+    def find_all(self, label: Label, names: Iterable[str]) -> list[int]:
+        """Those of the nodes that exist."""
+        return [node for name in names if (node := self.find(label, name)) != NOBODY]
+
+    def find_user(self, name: str, time: int) -> int:
+        """By id, or else by handle: its last user before `time` or, failing that, its first."""
+        user = keys.find(self.heap, _USER, name.encode(errors="replace"))
+        if user == NOBODY and (handle := self.find(Label.Handle, handle_key(name))) != NOBODY:
+            times, users = self.edges(handle, rel.USES_HANDLE.backward)
+            if len(times):
+                return int(users[max(0, np.searchsorted(times, time) - 1)]) >> 32
+        return user
+
+    def keys_of(self, nodes: Sequence[int] | Ints) -> list[str]:
+        return decode(keys.keys_of(self.heap, np.ascontiguousarray(nodes, np.int64)))
+
+    def label_of(self, node: int) -> Label:
+        return Label(self.heap[self.heap[self.heap[layout.ROWS] + node]] & 0xFF)
+
+    def labelled(self, label: Label) -> Ints:
+        return keys.labelled(self.heap, int(label))
+
+    def edges(self, node: int, hop: Hop) -> tuple[Ints, Ints]:
+        """Views of a node's whole list: the times, and target << 32 | via."""
+        start, count = map(int, self._lists(node, hop))
+        return self.heap[start : start + 2 * count : 2], self.heap[start + 1 : start + 2 * count : 2]
+
+    def latest(self, node: int, hop: Hop, time: int = LATEST, count: int = 1) -> list[int]:
+        """The targets of a node's last edges before `time`, newest first."""
+        times, ends = self.edges(node, hop)
+        end = int(np.searchsorted(times, time))
+        return (ends[max(0, end - count) : end][::-1] >> 32).tolist()  # type: ignore[no-any-return]
+
+    def degrees(self, nodes: Ints, hop: Hop) -> Ints:
+        return self._lists(nodes, hop)[1]
+
+    def last_targets(self, nodes: Ints, hop: Hop) -> Ints:
+        """For each node, where its last edge leads; the node itself if it has none."""
+        starts, counts = self._lists(nodes, hop)
+        return np.where(counts, self.heap[starts + 2 * counts - 1] >> 32, nodes)
+
+    def _lists(self, nodes: int | Ints, hop: Hop) -> tuple[Ints, Ints]:
+        packed = self.heap[self.heap[self.heap[layout.ROWS] + nodes] - 1 - SLOT[hop]]
+        return packed >> LENGTH_BITS, packed & (1 << LENGTH_BITS) - 1
+
+    def node_count(self, label: Label) -> int:
+        return int(self.heap[layout.NODE_COUNTS + label])
+
+    def edge_count(self, relation: Relation) -> int:
+        return int(self.heap[layout.EDGE_COUNTS + DESCRIPTION[relation][NUMBER]])

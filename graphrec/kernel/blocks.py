@@ -1,0 +1,62 @@
+"""The heap's allocator. Blocks come in sizes 2, 3, 4, 6, 8, 12, ..., so a list has slack to grow in place."""
+
+from graphrec.jit import inlined
+from graphrec.kernel.heap import FREE_BLOCKS, USED, Heap
+
+
+@inlined
+def _size_class(words: int) -> tuple[int, int]:
+    index, power = 0, 2
+    while power + power // 2 < words:
+        index, power = index + 2, power * 2
+    return (index, power) if words <= power else (index + 1, power + power // 2)
+
+
+@inlined
+def capacity(words: int) -> int:
+    return _size_class(words)[1] if words else 0
+
+
+@inlined
+def allocate(heap: Heap, words: int) -> int:
+    """A zeroed block. The caller has made sure of the room."""
+    if not words:
+        return 0
+    index, size = _size_class(words)
+    block: int = heap[FREE_BLOCKS + index]
+    if block:
+        heap[FREE_BLOCKS + index], heap[block] = heap[block], 0
+    else:
+        block = heap[USED]
+        heap[USED] += size
+    return block
+
+
+@inlined
+def release(heap: Heap, block: int, words: int) -> None:
+    """Zeroes a block, so that nothing deleted lingers, and keeps it for reuse."""
+    if words:
+        for word in range(block, block + words):
+            heap[word] = 0
+        index = _size_class(words)[0]
+        heap[block], heap[FREE_BLOCKS + index] = heap[FREE_BLOCKS + index], block
+
+
+@inlined
+def resize(heap: Heap, block: int, words: int, new_words: int) -> int:
+    """The block, moved if it has another size class now."""
+    if capacity(words) == capacity(new_words):
+        for word in range(block + new_words, block + words):
+            heap[word] = 0
+        return block
+    moved = allocate(heap, new_words)
+    for word in range(min(words, new_words)):
+        heap[moved + word] = heap[block + word]
+    release(heap, block, words)
+    return moved
+
+
+@inlined
+def shortfall(heap: Heap, words: int) -> int:
+    """How many words the heap must grow by before it can give out this many."""
+    return max(0, heap[USED] + words - len(heap))  # type: ignore[no-any-return]

@@ -1,0 +1,136 @@
+"""The layout of the graph in one int64 array, the heap, and how to read it.
+
+The heap starts with a header. The rest is blocks: the table of rows, the hash table of keys, rows and edge lists.
+
+    a node's row     ... slot 1, slot 0 | key length and label, uses, the key's UTF-8 bytes ...
+    a slot           where the node's edges for one hop start, and how many they are
+    an edge          time, then target and via
+
+Each list is in order of time, then the target's key. So "before T" is a binary search and "the last 30" a slice.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.jit import compiled, inlined
+
+Heap = NDArray[np.int64]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Marks = NDArray[np.int32]
+"""A thread's scratch, one entry a node. Every kernel finds it zeroed and leaves it so."""
+
+USED, NODE_LIMIT, FREE_NODE, ROWS, ROWS_SIZE, TABLE, TABLE_SIZE, HASH_SEED = range(8)
+FREE_BLOCKS = 8  # the first free block of each size
+NODE_COUNTS = FREE_BLOCKS + 80  # by label
+EDGE_COUNTS = NODE_COUNTS + 16  # by relation
+HEADER_SIZE = EDGE_COUNTS + 64
+
+USES, KEY = 1, 2
+LENGTH_BITS = 28
+EVERYONE = 0
+NOBODY = -1
+EARLIEST = -(2**62)
+LATEST = 2**62
+
+
+@inlined
+def row_of(heap: Heap, node: int) -> int:
+    return heap[heap[ROWS] + node]  # type: ignore[no-any-return]
+
+
+@inlined
+def label_of(heap: Heap, node: int) -> int:
+    return heap[row_of(heap, node)] & 0xFF  # type: ignore[no-any-return]
+
+
+@inlined
+def key_length(heap: Heap, node: int) -> int:
+    return heap[row_of(heap, node)] >> 8  # type: ignore[no-any-return]
+
+
+@inlined
+def key_before(heap: Heap, node: int, other: int) -> bool:
+    """Orders nodes by the code points of their keys, then by label. Keys are packed big-endian to compare by word."""
+    row, other_row = row_of(heap, node), row_of(heap, other)
+    for word in range(KEY, KEY + (min(heap[row], heap[other_row]) >> 8) // 8 + 1):
+        if heap[row + word] != heap[other_row + word]:
+            return np.uint64(heap[row + word]) < np.uint64(heap[other_row + word])  # type: ignore[return-value]
+    return heap[row] < heap[other_row]  # type: ignore[no-any-return]
+
+
+@inlined
+def all_edges(heap: Heap, node: int, slot: int) -> tuple[int, int]:
+    """Where a node's edges start and end. An edge's address is that of its time; the next is two further."""
+    packed = heap[row_of(heap, node) - 1 - slot]
+    start = packed >> LENGTH_BITS
+    return start, start + 2 * (packed & (1 << LENGTH_BITS) - 1)
+
+
+@inlined
+def cut(heap: Heap, start: int, end: int, time: int) -> int:
+    """The address of the first edge at or after `time`."""
+    if start == end or heap[end - 2] < time:
+        return end
+    count = (end - start) >> 1
+    while count > 1:
+        half = count >> 1
+        start += 2 * half * (heap[np.uint64(start + 2 * half - 2)] < time)
+        count -= half
+    return start
+
+
+@inlined
+def edges_before(heap: Heap, node: int, slot: int, time: int) -> tuple[int, int]:
+    start, end = all_edges(heap, node, slot)
+    return start, cut(heap, start, end, time)
+
+
+@inlined
+def edges_between(heap: Heap, node: int, slot: int, since: int, time: int) -> tuple[int, int]:
+    start, end = edges_before(heap, node, slot, time)
+    return (start if since == EARLIEST else cut(heap, start, end, since)), end
+
+
+@inlined
+def target_of(heap: Heap, edge: int) -> int:
+    return heap[np.uint64(edge + 1)] >> 32  # type: ignore[no-any-return]
+
+
+@inlined
+def via_of(heap: Heap, edge: int) -> int:
+    return heap[edge + 1] & 0xFFFFFFFF  # type: ignore[no-any-return]
+
+
+@inlined
+def first_gap(count: int) -> int:
+    """Shellsort serves every sort here: it is short, in place, and quick on the nearly sorted lists that we have."""
+    gap = 1
+    while gap * 6 < count:
+        gap = gap * 9 // 4 + 2
+    return gap
+
+
+@inlined
+def next_gap(gap: int) -> int:
+    return 0 if gap == 1 else max(1, (gap - 1) * 4 // 9)
+
+
+@compiled
+def sort_unique(values: Ints, start: int, end: int) -> int:
+    """Sorts a stretch, moves its distinct values to the front, and returns where they end."""
+    gap = first_gap(end - start)
+    while gap:
+        for unsorted in range(start + gap, end):
+            value, place = values[unsorted], unsorted
+            while place - gap >= start and value < values[place - gap]:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
+        gap = next_gap(gap)
+    kept = start
+    for place in range(start, end):
+        if kept == start or values[place] != values[kept - 1]:
+            values[kept] = values[place]
+            kept += 1
+    return kept

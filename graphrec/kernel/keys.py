@@ -1,0 +1,208 @@
+"""Nodes by key and keys by node. Several keys travel as UTF-8 bytes, each ended by NUL."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.jit import compiled, inlined
+from graphrec.kernel.blocks import allocate, capacity, release, resize, shortfall
+from graphrec.kernel.heap import (
+    EVERYONE,
+    FREE_NODE,
+    HASH_SEED,
+    KEY,
+    NOBODY,
+    NODE_COUNTS,
+    NODE_LIMIT,
+    ROWS,
+    ROWS_SIZE,
+    TABLE,
+    TABLE_SIZE,
+    USES,
+    Heap,
+    Ints,
+    key_length,
+    label_of,
+    row_of,
+)
+from graphrec.kernel.layout import SLOT_COUNTS
+
+Bytes = NDArray[np.uint8]
+
+
+@inlined
+def _word(text: bytes, start: int, end: int) -> int:
+    word = 0
+    for place in range(start, start + 8):
+        word = word << 8 | (text[place] if place < end else 0)
+    return word
+
+
+@inlined
+def _mixed(state: int, word: int) -> int:
+    state = (state ^ word) * 0x2545F4914F6CDD1D
+    return state ^ (state >> 29 & 0x7FFFFFFFF)
+
+
+@inlined
+def _finished(state: int) -> int:
+    return _mixed(state, 0) >> 32 & 0x7FFFFFFF
+
+
+@inlined
+def _key_end(text: bytes, start: int) -> int:
+    while start < len(text) and text[start]:
+        start += 1
+    return start
+
+
+@inlined
+def _probe(heap: Heap, label: int, text: bytes, start: int, end: int) -> tuple[int, int]:
+    """The address of the key's entry in the hash table, or of the empty one that would take it; and the hash."""
+    state = heap[HASH_SEED] + label
+    for place in range(start, end + 1, 8):
+        state = _mixed(state, _word(text, place, end))
+    code = _finished(state)
+    index = code
+    while True:
+        address = heap[TABLE] + (index & heap[TABLE_SIZE] - 1)
+        entry = heap[address]
+        if not entry:
+            return address, code
+        if entry >> 32 == code:
+            row = row_of(heap, (entry & 0xFFFFFFFF) - 1)
+            same = heap[row] == (end - start) << 8 | label
+            for place in range(start, end, 8):
+                same = same and heap[row + KEY + (place - start) // 8] == _word(text, place, end)
+            if same:
+                return address, code
+        index += 1
+
+
+@compiled
+def find(heap: Heap, label: int, key: bytes) -> int:
+    """The node with this key, or NOBODY."""
+    entry: int = heap[_probe(heap, label, key, 0, len(key))[0]]
+    return (entry & 0xFFFFFFFF) - 1 if entry else NOBODY
+
+
+@inlined
+def _row_size(label: int, length: int) -> int:
+    return SLOT_COUNTS[label] + KEY + length // 8 + 1  # type: ignore[no-any-return]
+
+
+@inlined
+def _grown(size: int, needed: int) -> int:
+    while size < needed:
+        size = max(64, 2 * size)
+    return size
+
+
+@compiled
+def _grow_tables(heap: Heap, rows_size: int, table_size: int) -> None:
+    heap[ROWS], heap[ROWS_SIZE] = resize(heap, heap[ROWS], heap[ROWS_SIZE], rows_size), rows_size
+    if table_size > heap[TABLE_SIZE]:
+        table = allocate(heap, table_size)
+        for entry in heap[heap[TABLE] : heap[TABLE] + heap[TABLE_SIZE]]:
+            if entry:
+                index = entry >> 32
+                while heap[table + (index & table_size - 1)]:
+                    index += 1
+                heap[table + (index & table_size - 1)] = entry
+        release(heap, heap[TABLE], heap[TABLE_SIZE])
+        heap[TABLE], heap[TABLE_SIZE] = table, table_size
+
+
+@compiled
+def intern(heap: Heap, labels: Ints, keys: bytes, nodes: Ints) -> int:
+    """Fills `nodes`, making those that are new. If the heap is too small, does nothing and returns its shortfall."""
+    rows_size = _grown(heap[ROWS_SIZE], heap[NODE_LIMIT] + len(labels))
+    table_size = _grown(heap[TABLE_SIZE], (heap[NODE_LIMIT] + len(labels)) * 3 // 2)
+    needed = rows_size * (rows_size > heap[ROWS_SIZE]) + table_size * (table_size > heap[TABLE_SIZE])
+    start = 0
+    for label in labels:
+        end = _key_end(keys, start)
+        needed += capacity(_row_size(label, end - start))
+        start = end + 1
+    if shortfall(heap, needed):
+        return shortfall(heap, needed)
+    _grow_tables(heap, rows_size, table_size)
+
+    start = 0
+    for place, label in enumerate(labels):
+        end = _key_end(keys, start)
+        address, code = _probe(heap, label, keys, start, end)
+        if not heap[address]:
+            node = heap[FREE_NODE]
+            if node:  # an unused number's entry in the table of rows is the next unused number, negated
+                heap[FREE_NODE] = -row_of(heap, node)
+            else:
+                node = heap[NODE_LIMIT]
+                heap[NODE_LIMIT] += 1
+            row = allocate(heap, _row_size(label, end - start)) + SLOT_COUNTS[label]
+            heap[heap[ROWS] + node], heap[row], heap[address] = row, (end - start) << 8 | label, code << 32 | node + 1
+            for offset in range(0, end - start, 8):
+                heap[row + KEY + offset // 8] = _word(keys, start + offset, end)
+            heap[NODE_COUNTS + label] += 1
+        nodes[place] = (heap[address] & 0xFFFFFFFF) - 1
+        start = end + 1
+    return 0
+
+
+@inlined
+def _leave_table(heap: Heap, node: int) -> None:
+    row, table, mask = row_of(heap, node), heap[TABLE], heap[TABLE_SIZE] - 1
+    state = heap[HASH_SEED] + label_of(heap, node)
+    for word in range(key_length(heap, node) // 8 + 1):
+        state = _mixed(state, heap[row + KEY + word])
+    hole = _finished(state) & mask
+    while heap[table + hole] & 0xFFFFFFFF != node + 1:
+        hole = hole + 1 & mask
+    # Later entries move back into the hole, unless that would put them before their own place.
+    later = hole + 1 & mask
+    while heap[table + later]:
+        if later - (heap[table + later] >> 32) & mask >= later - hole & mask:
+            heap[table + hole], hole = heap[table + later], later
+        later = later + 1 & mask
+    heap[table + hole] = 0
+
+
+@compiled
+def drop_unused(heap: Heap, nodes: Ints) -> None:
+    """Erases those of the nodes that no edge touches."""
+    for node in nodes:
+        row = row_of(heap, node)
+        if node != EVERYONE and not heap[row + USES]:
+            label = label_of(heap, node)
+            _leave_table(heap, node)
+            release(heap, row - SLOT_COUNTS[label], _row_size(label, key_length(heap, node)))
+            heap[NODE_COUNTS + label] -= 1
+            heap[heap[ROWS] + node], heap[FREE_NODE] = -heap[FREE_NODE], node
+
+
+@compiled
+def keys_of(heap: Heap, nodes: Ints) -> Bytes:
+    size = len(nodes)
+    for node in nodes:
+        size += key_length(heap, node)
+    text = np.empty(size + 8, np.uint8)  # whole words are written, and the next key covers the excess
+    start = 0
+    for node in nodes:
+        row, length = row_of(heap, node), key_length(heap, node)
+        for word in range(length // 8 + 1):
+            packed = heap[row + KEY + word]
+            for byte in range(8):
+                text[np.uint64(start + 8 * word + byte)] = packed >> 56 - 8 * byte & 0xFF
+        start += length + 1
+    return text[:size]
+
+
+@compiled
+def labelled(heap: Heap, label: int) -> Ints:
+    """All nodes with a label."""
+    nodes = np.empty(heap[NODE_COUNTS + label], np.int64)
+    count = 0
+    for node in range(heap[NODE_LIMIT]):
+        if row_of(heap, node) > 0 and label_of(heap, node) == label:
+            nodes[count] = node
+            count += 1
+    return nodes

@@ -1,0 +1,54 @@
+"""Which hops the heap keeps lists for, and in which slot of a node's row."""
+
+import zlib
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.walks import relations as rel
+from graphrec.walks.relations import Hop, Label, Relation
+
+_BOTH_WAYS = (*rel.SHARED.values(), *rel.SHORTCUTS, rel.FOLLOWS)
+_UNUSED = {rel.ADDRESSED_TO[kind].forward for kind in rel.KINDS} | {rel.FOLLOWS.backward}
+
+HOPS = (
+    *(hop for each in _BOTH_WAYS for hop in (each.forward, each.backward) if hop not in _UNUSED),
+    *(hop for each in rel.SHARED.values() for hop in (each.forward.first, each.backward.first, each.forward.pooled)),
+    *(rel.USES_HANDLE.backward, rel.USES_HANDLE.forward.first),
+    *(each.forward for each in (rel.LINKS_TO, rel.NAMED, rel.SPELLED, rel.PUBLISHED, rel.ACTIVE)),
+)
+
+_slot_counts: Counter[Label] = Counter()
+SLOT: dict[Hop, int] = {}
+for _hop in HOPS:
+    SLOT[_hop] = _slot_counts[_hop.start]
+    _slot_counts[_hop.start] += 1
+
+# A Handle can stand wherever a User can, so it has a User's slots, and its own after them.
+SLOT[rel.USES_HANDLE.backward] = _slot_counts[Label.User]
+_slot_counts[Label.Handle] = _slot_counts[Label.User] + 1
+
+SLOT_COUNTS = np.array([_slot_counts[label] for label in Label], np.int64)
+
+HOLDERS = SLOT[rel.USES_HANDLE.backward]
+HANDLES = SLOT[rel.USES_HANDLE.forward.first]
+SPELLINGS = SLOT[rel.SPELLED.forward]
+WRITINGS = SLOT[rel.WRITTEN_BY.backward]
+USER, HANDLE, TWEET, URL = map(int, (Label.User, Label.Handle, Label.Tweet, Label.URL))
+
+NO_SLOT = -1
+FORWARD, BACKWARD, FIRST_FORWARD, FIRST_BACKWARD, POOLED, KEEPS_VIA, NUMBER = range(7)
+
+
+def _described(number: int, relation: Relation) -> NDArray[np.int64]:
+    forward, backward = relation.forward, relation.backward
+    hops = (forward, backward, forward.first, backward.first, forward.pooled)
+    return np.array([*(SLOT.get(hop, NO_SLOT) for hop in hops), relation.by_user or relation in rel.SHARED.values(), number], np.int64)
+
+
+DESCRIPTION = {relation: _described(number, relation) for number, relation in enumerate(rel.RELATIONS)}
+"""What the kernel needs to know to change a relation, indexed by the names above."""
+
+LAYOUT = zlib.crc32(SLOT_COUNTS.tobytes() + b"".join(each.tobytes() for each in DESCRIPTION.values()))
+"""A heap that was laid out otherwise cannot be read."""

@@ -1,0 +1,171 @@
+"""Runs each type of plan on the arrays. A runner is made once for a plan, and holds what the kernel needs of it."""
+
+from abc import ABC, abstractmethod
+from functools import lru_cache
+
+import numpy as np
+
+from graphrec.errors import NotFoundError
+from graphrec.kernel import hashtag, likeness, sessions, walk
+from graphrec.kernel.arrays import Arrays, decode
+from graphrec.kernel.heap import EARLIEST, NOBODY, Floats, Ints
+from graphrec.kernel.keys import Bytes
+from graphrec.kernel.layout import NO_SLOT, SLOT
+from graphrec.kernel.names import named
+from graphrec.kernel.program import compile_plan
+from graphrec.kernel.ranking import top_open
+from graphrec.kernel.rules import NO_NODES, no_rules, rules_of
+from graphrec.walks import relations as rel
+from graphrec.walks.plans import HashtagPlan, Path, Plan, Query, Ranking, SessionPlan, WalkPlan
+from graphrec.walks.relations import ITEM_LABEL, Label
+
+Top = tuple[Ints, Bytes, Floats]
+
+
+class Runner(ABC):
+    def __init__(self, plan: Plan) -> None:
+        self.kind = plan.kind
+        self.from_item = isinstance(plan, WalkPlan) and plan.from_item
+        self.no_rules = no_rules(plan.kind)
+
+    def run(self, arrays: Arrays, query: Query, explain: bool = False) -> Ranking:
+        time, start, rules, excluded = query.time, NOBODY, self.no_rules, NO_NODES
+        if query.filters:
+            rules, excluded = rules_of(arrays, self.kind, query.filters, time)
+        if query.start is not None:
+            if self.from_item:
+                start = arrays.find(ITEM_LABEL[self.kind], query.start)
+                excluded = np.append(excluded, start)
+            else:
+                start = arrays.find_user(query.start, time)
+            if start == NOBODY:
+                raise NotFoundError(query.start)
+        items, shown, scores = self.top(arrays, rules, excluded, start, time, query.count)
+        paths = self.paths(arrays, rules, excluded, start, time, items) if explain else None
+        return Ranking(decode(shown), scores.tolist(), paths)
+
+    @abstractmethod
+    def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top: ...
+
+    @abstractmethod
+    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]: ...
+
+
+class _Namer:
+    """Names each node once."""
+
+    def __init__(self, arrays: Arrays, time: int) -> None:
+        self._named = lru_cache(maxsize=None)(lambda node: named(arrays, node, time))
+
+    def path(self, name: str, mass: float, nodes: list[int], time: int) -> Path:
+        return Path(name, float(mass), tuple(self._named(int(node)) for node in nodes if node != NOBODY), int(time))
+
+
+class WalkRunner(Runner):
+    def __init__(self, plan: WalkPlan) -> None:
+        super().__init__(plan)
+        self.plan, self.program = plan, compile_plan(plan)
+
+    def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
+        return walk.rank(arrays.heap, arrays.marks, rules, excluded, start, time, count, *self.program, self.plan.shortlist)
+
+    def trace(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int) -> walk.Trace:
+        return walk.trace(arrays.heap, arrays.marks, rules, excluded, start, time, *self.program[:3])
+
+    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+        frontiers, sources, arrivals = self.trace(arrays, rules, excluded, start, time)
+        namer, arrived_at = _Namer(arrays, time), arrivals.items[arrivals.item]
+        paths: list[list[Path]] = [[] for _ in items]
+        for found, item in zip(paths, items, strict=True):
+            for arrival in np.flatnonzero(arrived_at == item):
+                source = arrivals.source[arrival]
+                visit = sources.first_visit[source]
+                while visit >= 0:
+                    number, entry, visit = sources.visits[visit]
+                    taken = self.plan.walks[number]
+                    mass = taken.weight * frontiers.weights[entry] * sources.damping[source] * arrivals.decay[arrival]
+                    nodes: list[int] = []
+                    while frontiers.parents[entry] >= 0:
+                        nodes.insert(0, frontiers.nodes[entry])
+                        entry = frontiers.parents[entry]
+                    found.append(namer.path(taken.name, mass, nodes, time - int(arrivals.age[arrival])))
+        return paths
+
+
+class HashtagRunner(Runner):
+    def __init__(self, plan: HashtagPlan) -> None:
+        super().__init__(plan)
+        self.plan = plan
+
+    def _prepare(self, arrays: Arrays, user: int, time: int) -> tuple[likeness.Settings, likeness.Inactive, Ints]:
+        plan, shared, tags = self.plan, rel.SHARED[self.kind], rel.SHARED_WITH_TAG[self.kind]
+        # A window can cut off a first share and keep a later one.
+        hops = (shared.forward, shared.backward) if plan.window else (shared.forward.first, shared.backward.first)
+        slots = (SLOT.get(hop, NO_SLOT) for hop in (*hops, tags.forward, tags.backward, shared.forward.pooled))
+        total = plan.user_weight + plan.hashtag_weight
+        settings = likeness.Settings(
+            *slots,  # type: ignore[arg-type]
+            *(time - plan.window if plan.window else EARLIEST, time),
+            *(likeness.MEASURES.index(plan.measure), plan.empty_match, plan.combine == "wms"),
+            *(plan.user_weight / total, plan.hashtag_weight / total, plan.aggregate == "mean", plan.top_n),
+        )
+        inactive = np.empty(0, np.bool_)
+        if plan.active_user or plan.active_url:
+            users, limits = arrays.labelled(Label.User), (plan.active_user, plan.active_url)
+            inactive = hashtag.inactive_nodes(arrays.heap, settings, SLOT[shared.forward], users, user, *limits)
+        return settings, inactive, hashtag.history(arrays.heap, settings, inactive, user)
+
+    def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
+        heap, marks, prepared = arrays.heap, arrays.marks, self._prepare(arrays, start, time)
+        items, scores = hashtag.score(heap, marks, *prepared)
+        if self.plan.neighbours == "global":
+            scores[:] = [hashtag.nearest(heap, marks, *prepared, item, True)[1].sum() for item in items]
+        return top_open(heap, marks, rules, excluded, start, time, count, items, scores)
+
+    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+        prepared, namer = self._prepare(arrays, start, time), _Namer(arrays, time)
+        among_all = self.plan.neighbours == "global"
+        return [
+            [
+                namer.path(name, part, [mine, common], time)
+                for (mine, *commons), parts in zip(*hashtag.nearest(arrays.heap, arrays.marks, *prepared, item, among_all), strict=True)
+                for name, common, part in zip(("users", "hashtags"), commons, parts, strict=True)
+                if part
+            ]
+            for item in items
+        ]
+
+
+class SessionRunner(Runner):
+    def __init__(self, plan: SessionPlan) -> None:
+        super().__init__(plan)
+        self.plan, self.slots = plan, (SLOT[rel.SHARED[plan.kind].forward], SLOT[rel.SHARED[plan.kind].backward])
+
+    def _score(self, arrays: Arrays, user: int, time: int, sources: int, asked: Ints) -> sessions.Scored:
+        plan = self.plan
+        settings = sessions.Settings(
+            *(*self.slots, time - plan.window if plan.window else EARLIEST, time),
+            *(plan.beta, plan.eta, plan.rho, plan.session_length, plan.empty_session == "latest", sources),
+        )
+        own_lengths = [(arrays.find_user(name, time), length) for name, length in plan.session_lengths.items()]
+        return sessions.score(arrays.heap, arrays.marks, settings, np.array(own_lengths, np.int64).reshape(-1, 2), user, asked)
+
+    def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
+        scored = self._score(arrays, start, time, sessions.FROM_USER | sessions.FROM_SESSION, NO_NODES)
+        return top_open(arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores)
+
+    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+        namer = _Namer(arrays, time)
+        paths: list[list[Path]] = [[] for _ in items]
+        for name, source in (("history", sessions.FROM_USER), ("session", sessions.FROM_SESSION)):
+            scored = self._score(arrays, start, time, source, items)
+            for (place, user, seed, shared_at), mass in zip(scored.paths, scored.masses, strict=True):
+                paths[place].append(namer.path(name, mass, [seed, user], shared_at))
+        return paths
+
+
+@lru_cache(maxsize=256)
+def runner(plan: Plan) -> Runner:
+    if isinstance(plan, WalkPlan):
+        return WalkRunner(plan)
+    return HashtagRunner(plan) if isinstance(plan, HashtagPlan) else SessionRunner(plan)

@@ -1,0 +1,113 @@
+"""The SQLite file: its schema, its format version, and a connection for each thread."""
+
+import secrets
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from graphrec.errors import StoreError
+from graphrec.progress import log
+
+FILE_NAME = "graphrec.sqlite"
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"grec")
+
+_SCHEMA = """
+CREATE TABLE state (
+    identity INTEGER NOT NULL,  -- tells this store's cache from another's
+    clock INTEGER NOT NULL,     -- the number of the last change
+    purged INTEGER NOT NULL     -- records removed up to this change are gone for good
+);
+CREATE TABLE records (
+    added INTEGER PRIMARY KEY,  -- the change that added it
+    removed INTEGER,            -- the change that removed it; the row stays until the cache has seen that
+    id TEXT NOT NULL,
+    shared TEXT,                -- the post that it reposts, quotes or likes
+    content INTEGER,            -- these three for copies only: a hash of all but time and via
+    time INTEGER,
+    via TEXT,
+    body BLOB NOT NULL          -- MessagePack
+);
+CREATE UNIQUE INDEX records_by_id ON records (id, content, time, via);
+CREATE INDEX records_by_shared ON records (shared) WHERE shared IS NOT NULL;
+CREATE INDEX records_by_via ON records (via) WHERE via IS NOT NULL;
+CREATE INDEX records_by_removal ON records (removed) WHERE removed IS NOT NULL;
+CREATE TABLE models (
+    method TEXT, kind TEXT, horizon INTEGER, preset TEXT, cutoff INTEGER,
+    settings TEXT NOT NULL,     -- JSON
+    arrays BLOB NOT NULL,       -- .npz
+    PRIMARY KEY (method, kind, horizon, preset, cutoff)
+);
+"""
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._thread = threading.local()
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._thread, "connection", None)
+        if connection is None:
+            connection = self._thread.connection = self.connect()
+        return connection
+
+    def connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.folder / FILE_NAME, timeout=2, isolation_level=None, check_same_thread=False)
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -262144")
+        return connection
+
+    def is_blank(self) -> bool:
+        """Whether there is no schema yet. Refuses, with nothing changed, a file that this graphrec must not touch."""
+        application, version, tables = self.connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if tables and application != _APPLICATION_ID:
+            raise StoreError(f"{self.folder / FILE_NAME} is not a graphrec database. Choose another --store.")
+        if version > FORMAT_VERSION:
+            raise StoreError(f"{self.folder} has format {version}, and this graphrec reads up to {FORMAT_VERSION}. Upgrade graphrec.")
+        return not tables
+
+    def create(self) -> None:
+        self.connection.executescript(f"""
+            PRAGMA page_size = 8192;
+            PRAGMA journal_mode = WAL;
+            BEGIN IMMEDIATE;
+            {_SCHEMA}
+            INSERT INTO state VALUES ({secrets.randbits(62)}, 0, 0);
+            PRAGMA application_id = {_APPLICATION_ID};
+            PRAGMA user_version = {FORMAT_VERSION};
+            COMMIT;
+        """)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """To write. It waits for as long as another writer takes."""
+        connection = self.connection
+        if not _begin(connection):
+            log.info("Waiting for another writer to finish with this store.")
+            while not _begin(connection):
+                pass
+        try:
+            yield connection
+            connection.execute("COMMIT")
+        finally:
+            connection.rollback()
+
+    def close(self) -> None:
+        """Each thread's connection closes as it loses its last reference."""
+        self._thread = threading.local()
+
+
+def _begin(connection: sqlite3.Connection) -> bool:
+    """False if another writer is still busy after the connection's timeout."""
+    try:
+        connection.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True

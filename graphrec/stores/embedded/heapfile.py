@@ -1,0 +1,60 @@
+"""The cache file, mapped into memory."""
+
+import mmap
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+from graphrec.kernel.heap import Heap
+
+FILE_NAME = "graph.cache"
+_WORD = 8
+_STEP = 1 << 16
+
+
+class HeapFile:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        self._mapping: mmap.mmap | None = None
+
+    def mapped(self) -> Heap:
+        with self.path.open("r+b") as file:
+            self._mapping = mmap.mmap(file.fileno(), 0)
+        return np.frombuffer(self._mapping, np.int64)
+
+    def grow(self, heap: Heap, words: int) -> Heap:
+        """Takes the disk space now: a write to a mapped hole on a full disk would kill the process."""
+        size = -(-max(words, len(heap) + len(heap) // 8) * _WORD // _STEP) * _STEP
+        with self.path.open("ab") as file:
+            if hasattr(os, "posix_fallocate"):
+                os.posix_fallocate(file.fileno(), file.tell(), size - file.tell())
+            else:
+                file.writelines(bytes(_STEP) for _ in range(file.tell(), size, _STEP))
+        return self.mapped()
+
+    def stamp(self) -> int:
+        """Sets the mtime to a past whole second, which any later write changes and a faithful copy keeps."""
+        modified = int(time.time()) - 1
+        os.utime(self.path, (modified, modified))
+        return modified
+
+    def is_as_left(self, words: int, modified: int | None) -> bool:
+        try:
+            found = self.path.stat()
+        except FileNotFoundError:
+            return False
+        return found.st_size == words * _WORD and modified in (None, found.st_mtime)
+
+    def flush(self) -> None:
+        if self._mapping:
+            self._mapping.flush()
+
+    def let_go(self) -> None:
+        """Leaves the pages to the system's file cache, so that a long load does not hold them all."""
+        if self._mapping:
+            self._mapping.madvise(mmap.MADV_DONTNEED)
+
+    def delete(self) -> None:
+        self.path.unlink(missing_ok=True)

@@ -1,0 +1,128 @@
+"""What a recommender asks of a store, and what it gets back.
+
+The store cuts the graph at the query's time, leaves out what the user has shared, applies the filters and breaks
+ties, so that no recommender can get those wrong.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from graphrec.walks.relations import Kind, Label
+from graphrec.walks.steps import Curve, Walk
+
+DIGITS = 9
+"""Scores and weights are compared to this many significant digits, and then by key."""
+
+
+class Filters(Struct, frozen=True):
+    """An item must pass every filter that is set, by matching any one of its values. Values are keys."""
+
+    hashtags: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    """A link's host; of a post, the host of any of its links."""
+    authors: tuple[str, ...] = ()
+    """Ids or handles: of a post's author, or of anybody who has shared a link or an item."""
+    max_age: int | None = None
+    """Since the item's first share."""
+    exclude: tuple[str, ...] = ()
+    candidates: tuple[str, ...] | None = None
+
+
+class Query(Struct, frozen=True):
+    start: str | None
+    """A user's id or handle; for a plan that starts at an item, its key. None is a user with no history."""
+    time: int
+    count: int
+    filters: Filters | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WalkPlan:
+    """Scores an item by the sum, over the walks, of weight × the mass that lands on it.
+
+    With `exponents`, each of the `shortlist` best sums is then multiplied by the product of signal ** exponent
+    (see `walks.signals`), and every other sum by the least of those products.
+    """
+
+    kind: Kind
+    walks: tuple[Walk, ...]
+    curves: tuple[Curve, ...]
+    """For each walk."""
+    exponents: Mapping[str, float] = field(default_factory=dict)
+    shortlist: int = 0
+    from_item: bool = False
+    filter_first: bool = False
+    """The last step passes over filtered and seen items before its cap, not after."""
+
+
+@dataclass(frozen=True, eq=False)
+class HashtagPlan:
+    """Item similarity over users and hashtags."""
+
+    kind: Kind
+    measure: Literal["cosine", "jaccard", "dice", "euclidean"]
+    combine: Literal["wms", "maxs"]
+    aggregate: Literal["mean", "max"]
+    user_weight: float
+    hashtag_weight: float
+    top_n: int
+    neighbours: Literal["history", "global"]
+    empty_match: bool
+    window: int | None
+    active_user: int
+    active_url: int
+
+
+@dataclass(frozen=True, eq=False)
+class SessionPlan:
+    """Paths of length 3 through users, sessions and items."""
+
+    kind: Kind
+    beta: float
+    eta: float
+    rho: float
+    session_length: int
+    session_lengths: Mapping[str, int]
+    """For single users, by id or handle."""
+    empty_session: Literal["latest", "user"]
+    window: int | None
+
+
+Plan = WalkPlan | HashtagPlan | SessionPlan
+
+
+class Node(Struct, frozen=True):
+    label: Label
+    key: str
+    name: str
+    """As people know it at the query's time: `@Ana`, `#birds`, a full URL."""
+
+    @classmethod
+    def spelled(cls, label: Label, key: str, spelling: str) -> "Node":
+        """`spelling` is a user's last handle or a link's earliest URL, if there is one."""
+        if label is Label.User:
+            return cls(label, key, f"@{spelling}" if spelling else key)
+        return cls(label, key, f"#{key}" if label is Label.Hashtag else spelling or key)
+
+
+class Path(Struct, frozen=True):
+    """Some of an item's score, and one real way to it. The masses of an item's paths are in proportion to its parts."""
+
+    walk: str
+    mass: float
+    nodes: tuple[Node, ...]
+    """Those between the start and the item."""
+    time: int
+    """Of the last edge."""
+
+
+class Ranking(Struct, frozen=True):
+    """Best first, scores above 0 only. A link comes as its URL, a post or an item as its id."""
+
+    items: list[str]
+    scores: list[float]
+    paths: list[list[Path]] | None = None
+    """For each item, if asked for."""

@@ -1,0 +1,130 @@
+"""The graph's vocabulary: labels of nodes, relations between them, and the ways to follow a relation."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Literal, Self
+
+Kind = Literal["links", "posts", "items"]
+KINDS: tuple[Kind, ...] = ("links", "posts", "items")
+
+
+class Label(IntEnum):
+    Everyone = 0  # a single node, with an empty key
+    User = 1
+    Handle = 2  # "@ana": at any time, it stands for the account that last used it
+    Session = 3  # "USER/2020-10-24"
+    Tweet = 4
+    URL = 5
+    Item = 6
+    Hashtag = 7
+    Word = 8
+    Source = 9  # a link's host
+    Spelling = 10  # how a link or a handle was written
+    Event = 11  # a record that is not a post; only ever the `via` of an edge
+
+
+PUBLIC_LABELS = (Label.User, Label.Session, Label.Tweet, Label.URL, Label.Hashtag, Label.Item)
+ITEM_LABEL: dict[Kind, Label] = {"links": Label.URL, "posts": Label.Tweet, "items": Label.Item}
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """Edges of one meaning. Each has a time, and a pair of nodes can have many."""
+
+    name: str
+    source: Label
+    target: Label
+    handles: bool = False
+    """An end that is a User can be a Handle instead, where the record gives no id."""
+    by_user: bool = False
+    """An edge's `via` is the user who made it, rather than the record that it came from."""
+
+    @property
+    def forward(self) -> "Hop":
+        return Hop(self)
+
+    @property
+    def backward(self) -> "Hop":
+        return Hop(self, reverse=True)
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A relation followed in one direction."""
+
+    relation: Relation
+    reverse: bool = False
+    first_only: bool = False
+    from_everyone: bool = False
+
+    @property
+    def first(self) -> Self:
+        """Only the earliest edge of each pair of nodes."""
+        return replace(self, first_only=True)
+
+    @property
+    def pooled(self) -> Self:
+        """The first edges of all sources together, as edges of the node Everyone."""
+        return replace(self, first_only=True, from_everyone=True)
+
+    @property
+    def start(self) -> Label:
+        if self.from_everyone:
+            return Label.Everyone
+        return self.relation.target if self.reverse else self.relation.source
+
+    @property
+    def end(self) -> Label:
+        return self.relation.source if self.reverse else self.relation.target
+
+
+def _per_kind(
+    name: str, other: Label, *, to_item: bool, handles: bool = False, by_user: bool = False
+) -> dict[Kind, Relation]:
+    ends = {kind: (other, label) if to_item else (label, other) for kind, label in ITEM_LABEL.items()}
+    return {kind: Relation(name, *ends[kind], handles, by_user) for kind in KINDS}
+
+
+# The graph as people see it.
+POSTED = Relation("POSTED", Label.User, Label.Tweet)
+LINKS_TO = Relation("LINKS_TO", Label.Tweet, Label.URL)
+TAGGED = Relation("TAGGED", Label.Tweet, Label.Hashtag)
+MENTIONS = Relation("MENTIONS", Label.Tweet, Label.User, handles=True)
+REPOSTS = Relation("REPOSTS", Label.Tweet, Label.Tweet)
+QUOTES = Relation("QUOTES", Label.Tweet, Label.Tweet)
+REPLIES_TO = Relation("REPLIES_TO", Label.Tweet, Label.Tweet)
+LIKES = Relation("LIKES", Label.User, Label.Tweet)
+FOLLOWS = Relation("FOLLOWS", Label.User, Label.User, handles=True)
+HAS_SESSION = Relation("HAS_SESSION", Label.User, Label.Session)  # derived once a post, shown once a session
+CONTAINS = Relation("CONTAINS", Label.Session, Label.Tweet)
+SHARED = _per_kind("SHARED", Label.User, to_item=True)
+
+PUBLIC = (
+    *(POSTED, LINKS_TO, TAGGED, MENTIONS, REPOSTS, QUOTES, REPLIES_TO, LIKES, FOLLOWS, HAS_SESSION, CONTAINS),
+    *SHARED.values(),
+)
+
+# Shortcuts, so that every step of a walk is one slice of one node's edges. Plain items have none.
+USED_TAG = Relation("USED_TAG", Label.User, Label.Hashtag)
+ATTENDS = Relation("ATTENDS", Label.User, Label.User, handles=True)
+SHARED_WITH_TAG = _per_kind("SHARED_WITH_TAG", Label.Hashtag, to_item=False, by_user=True)
+ADDRESSED_TO = _per_kind("ADDRESSED_TO", Label.User, to_item=False, handles=True)
+HAS_WORD = _per_kind("HAS_WORD", Label.Word, to_item=False)
+HOSTED_BY = Relation("HOSTED_BY", Label.URL, Label.Source)
+WRITTEN_BY = Relation("WRITTEN_BY", Label.Tweet, Label.User, handles=True)  # of posts that are not reposts
+
+SHORTCUTS = (
+    *(USED_TAG, ATTENDS, HOSTED_BY, WRITTEN_BY),
+    *(relations[kind] for relations in (SHARED_WITH_TAG, ADDRESSED_TO, HAS_WORD) for kind in ("links", "posts")),
+)
+
+# Names and counts that change with time.
+USES_HANDLE = Relation("USES_HANDLE", Label.User, Label.Handle)
+NAMED = Relation("NAMED", Label.User, Label.Spelling)
+SPELLED = Relation("SPELLED", Label.URL, Label.Spelling)
+PUBLISHED = Relation("PUBLISHED", Label.User, Label.Tweet)  # POSTED, less the posts that are known only from copies
+ACTIVE = Relation("ACTIVE", Label.Everyone, Label.User)  # one edge for each dated record that is not a copy
+
+BOOKKEEPING = (USES_HANDLE, NAMED, SPELLED, PUBLISHED, ACTIVE)
+
+RELATIONS = (*PUBLIC, *SHORTCUTS, *BOOKKEEPING)

@@ -1,0 +1,61 @@
+"""A walk is a list of steps. From each node that it has reached, a step follows the last `cap` edges before T:
+
+    weight(next) += weight(node) * decay(age, half_life) / degree(node) ** damping
+
+It passes over the node that the walk started from, and an inner step then keeps its `keep` heaviest nodes and
+scales them to sum to 1. The last step lands on items, and decays by a curve: a mix of half-lives.
+"""
+
+from dataclasses import dataclass
+
+from graphrec.times import DAY, HOUR, MINUTE
+from graphrec.walks.relations import Hop, Label
+
+HALF_LIVES = (MINUTE, 15 * MINUTE, 3 * HOUR, 2 * DAY, 30 * DAY)
+"""The best single half-life runs from seconds to weeks by data set, so curves mix these."""
+
+Curve = tuple[tuple[int, float], ...]
+"""Up to five half-lives, each with its weight."""
+
+UNCAPPED = 2**28
+
+
+def decay(age: float, half_life: float) -> float:
+    """A power law: it keeps telling an hour from a day long after an exponential has reached zero.
+
+    >>> decay(3, 1)
+    0.125
+    """
+    return float((1 + age / half_life) ** -1.5)
+
+
+@dataclass(frozen=True)
+class Step:
+    hop: Hop
+    cap: int
+    half_life: int | None = None
+    damping: float = 0.0
+    keep: int = 0
+    before_me: bool = False
+    """Takes edges, ages and the degree at the time of the edge by which the node was reached, instead of T."""
+    to_accounts: bool = False
+    """A handle stands for the account that last used it. Unknown ones are passed over, and do not count to the cap."""
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Starts at the user and the user's handles, each with weight 1; at an item; or at Everyone."""
+
+    name: str
+    steps: tuple[Step, ...]
+    weight: float
+    reason: str
+    """A sentence in which `{via}` is the nodes that the last step left from, and `{when}` the newest edge's age."""
+
+    @property
+    def last(self) -> Step:
+        return self.steps[-1]
+
+    @property
+    def from_everyone(self) -> bool:
+        return self.steps[0].hop.start is Label.Everyone
