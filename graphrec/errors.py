@@ -19,3 +19,7 @@ class NotFoundError(GraphrecError):
 
 class StoreError(GraphrecError):
     """The store cannot be opened, read or written."""
+
+
+class TooLittleDataError(GraphrecError):
+    """The store holds too little for what was asked."""

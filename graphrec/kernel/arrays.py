@@ -116,6 +116,10 @@ class Arrays:
     def degrees(self, nodes: Ints, hop: Hop) -> Ints:
         return self._lists(nodes, hop)[1]
 
+    def first_times(self, nodes: Ints, hop: Hop) -> Ints:
+        """Of nodes that each have an edge."""
+        return self.heap[self._lists(nodes, hop)[0]]
+
     def last_targets(self, nodes: Ints, hop: Hop) -> Ints:
         """For each node, where its last edge leads; the node itself if it has none."""
         starts, counts = self._lists(nodes, hop)

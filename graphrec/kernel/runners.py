@@ -19,7 +19,8 @@ from graphrec.walks import relations as rel
 from graphrec.walks.plans import HashtagPlan, Path, Plan, Query, Ranking, SessionPlan, WalkPlan
 from graphrec.walks.relations import ITEM_LABEL, Label
 
-Top = tuple[Ints, Bytes, Floats]
+Top = tuple[tuple[Ints, Bytes, Floats], bool]
+"""What `ranking.top` gives, and whether anything about the user led to an item."""
 
 
 class Runner(ABC):
@@ -40,9 +41,9 @@ class Runner(ABC):
                 start = arrays.find_user(query.start, time)
             if start == NOBODY:
                 raise NotFoundError(query.start)
-        items, shown, scores = self.top(arrays, rules, excluded, start, time, query.count)
+        (items, shown, scores), personal = self.top(arrays, rules, excluded, start, time, query.count)
         paths = self.paths(arrays, rules, excluded, start, time, items) if explain else None
-        return Ranking(decode(shown), scores.tolist(), paths)
+        return Ranking(decode(shown), scores.tolist(), len(items) * personal, paths)
 
     @abstractmethod
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top: ...
@@ -120,7 +121,7 @@ class HashtagRunner(Runner):
         items, scores = hashtag.score(heap, marks, *prepared)
         if self.plan.neighbours == "global":
             scores[:] = [hashtag.nearest(heap, marks, *prepared, item, True)[1].sum() for item in items]
-        return top_open(heap, marks, rules, excluded, start, time, count, items, scores)
+        return top_open(heap, marks, rules, excluded, start, time, count, items, scores), True
 
     def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
         prepared, namer = self._prepare(arrays, start, time), _Namer(arrays, time)
@@ -152,7 +153,7 @@ class SessionRunner(Runner):
 
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
         scored = self._score(arrays, start, time, sessions.FROM_USER | sessions.FROM_SESSION, NO_NODES)
-        return top_open(arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores)
+        return top_open(arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores), True
 
     def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
         namer = _Namer(arrays, time)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.jit import compiled
+from graphrec.jit import compiled, inlined
 from graphrec.kernel.frontiers import Frontiers, decayed, spread
-from graphrec.kernel.heap import NOBODY, Floats, Heap, Ints, Marks, cut, edges_before, label_of
+from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, cut, edges_before, label_of
 from graphrec.kernel.keys import Bytes
 from graphrec.kernel.landings import Arrivals, Sources, gather, land
 from graphrec.kernel.layout import USER
@@ -70,13 +70,26 @@ def signals(heap: Heap, rules: Ints, user: int, time: int, walks: Table, traced:
     return table
 
 
+@inlined
+def _is_personal(traced: Trace) -> bool:
+    """Whether any walk that does not start at Everyone reached an open item."""
+    frontiers, sources, arrivals = traced
+    for arrival in range(len(arrivals.source)):
+        entry = sources.visits[sources.first_visit[arrivals.source[arrival]], 1]
+        if frontiers.nodes[entry] != EVERYONE and arrivals.sums[arrivals.item[arrival]] > 0:
+            return True
+    return False
+
+
 @compiled
 def rank(
     heap: Heap, marks: Marks, rules: Ints, excluded: Ints, start: int, time: int, count: int,
     steps: Table, landings: Table, walks: Table, exponents: Floats, shortlist: int,
-) -> tuple[Ints, Bytes, Floats]:  # fmt: skip
+) -> tuple[tuple[Ints, Bytes, Floats], bool]:  # fmt: skip
+    """The best items, and whether they are personal."""
     traced = trace(heap, marks, rules, excluded, start, time, steps, landings, walks)
     items, scores = traced.arrivals.items, traced.arrivals.sums
+    personal = _is_personal(traced)
     if len(exponents):
         places = best_places(heap, items, scores, shortlist)
         table = signals(heap, rules, start, time, walks, traced, places)
@@ -91,12 +104,12 @@ def rank(
             least = min(least, factor)
             short_items[row], short_scores[row] = items[place], scores[place] * factor
         if count < len(places):
-            return top(heap, short_items, short_scores, count)
+            return top(heap, short_items, short_scores, count), personal
         for place in range(len(scores)):
             scores[place] *= least if len(places) else 0.0
         for row, place in enumerate(places):
             scores[place] = short_scores[row]
-    return top(heap, items, scores, count)
+    return top(heap, items, scores, count), personal
 
 
 @compiled

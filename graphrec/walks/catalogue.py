@@ -8,6 +8,7 @@ from graphrec.walks.relations import Kind
 from graphrec.walks.steps import HALF_LIVES, Curve, Step, Walk
 
 BUILT_IN_CURVE: Curve = tuple(zip(HALF_LIVES, (2, 0.4, 0.2, 0.005, 0.002), strict=True))
+SHORTLIST = {False: 50, True: 20}
 
 
 def popular_walk(kind: Kind, cap: int, weight: float = 1.0) -> Walk:
@@ -15,7 +16,7 @@ def popular_walk(kind: Kind, cap: int, weight: float = 1.0) -> Walk:
 
 
 @cache
-def blend_walks(kind: Kind) -> tuple[Walk, ...]:
+def blend_walks(kind: Kind, fast: bool = False) -> tuple[Walk, ...]:
     shares, sharers = rel.SHARED[kind].forward.first, rel.SHARED[kind].backward.first
     my_shares = Step(shares, cap=100, half_life=30 * DAY, keep=100)
     their_shares = Step(shares, cap=30, damping=0.3)

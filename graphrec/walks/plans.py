@@ -124,5 +124,7 @@ class Ranking(Struct, frozen=True):
 
     items: list[str]
     scores: list[float]
+    personal: int
+    """How many come first for something about the user: none if only walks from Everyone reached any item."""
     paths: list[list[Path]] | None = None
     """For each item, if asked for."""

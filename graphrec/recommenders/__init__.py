@@ -1,0 +1,24 @@
+"""The methods. A recommender says what to walk and words the reasons; the store walks it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from graphrec.errors import OptionError
+
+if TYPE_CHECKING:
+    from graphrec.recommenders.base import Recommender
+
+METHODS = {
+    "blend": "blend.Blend",
+    "popular": "popular.Popular",
+    "hashtag": "hashtag.Hashtag",
+    "stg": "stg.SessionGraph",
+}
+
+
+def method_named(name: str) -> "type[Recommender[Any]]":
+    """Imports only that method."""
+    if name not in METHODS:
+        raise OptionError(f"there is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    module, _, class_name = METHODS[name].partition(".")
+    return getattr(import_module(f"{__name__}.{module}"), class_name)  # type: ignore[no-any-return]

@@ -1,0 +1,97 @@
+"""What every method is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+from msgspec import Struct
+
+from graphrec.errors import OptionError
+from graphrec.recommenders.params import P, parse_params
+from graphrec.recommenders.reasons import Reason, filled, reasons_for
+from graphrec.stores.base import Reader
+from graphrec.stores.models import Model, ModelKey
+from graphrec.walks.plans import Path, Plan, Query, Ranking
+from graphrec.walks.relations import KINDS, Kind
+
+if TYPE_CHECKING:
+    from graphrec.stores.embedded.store import EmbeddedStore
+
+DEFAULT_PRESET = "default"
+
+
+class Pick(Struct, gc=False, omit_defaults=True):
+    rank: int
+    """From 1."""
+    item: str
+    """A full URL, a post's id or an item's id."""
+    score: float
+    popular: bool = False
+    """Nothing about the user leads to it: it is listed for being popular."""
+    reasons: tuple[Reason, ...] = ()
+    """If asked for. Their scores add up to the pick's."""
+
+
+class Recommender(ABC, Generic[P]):
+    """A method with its parameters and model. It is made once and answers many queries, from any thread."""
+
+    name: ClassVar[str]
+    Params: type[P]
+    """Its defaults are the default preset."""
+    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {"paper": {}}
+    kinds: ClassVar[tuple[Kind, ...]] = KINDS
+    learns: ClassVar[bool] = False
+    needs_model: ClassVar[bool] = False
+    sentences: Mapping[str, str]
+    """For each walk, a template for `reasons.filled`."""
+
+    def __init__(self, kind: Kind, preset: str, params: P, model: Model | None) -> None:
+        self.kind, self.preset, self.params, self.model = kind, preset, params, model
+
+    @classmethod
+    def parse(cls, kind: Kind, preset: str, values: Mapping[str, object]) -> P:
+        if kind not in cls.kinds:
+            raise OptionError(f"{cls.name} recommends {' and '.join(cls.kinds)}, not {kind}. Choose another --kind.")
+        if preset != DEFAULT_PRESET and preset not in cls.presets:
+            raise OptionError(f"{cls.name} has no preset {preset!r}. Choose from {', '.join((DEFAULT_PRESET, *cls.presets))}.")
+        return parse_params(cls.name, cls.Params, {**cls.presets.get(preset, {}), **values})
+
+    @classmethod
+    def fit(cls, store: "EmbeddedStore", key: ModelKey, params: P) -> Model:
+        """For methods that learn: from what came before the key's cut-off. Raises TooLittleDataError."""
+        raise NotImplementedError
+
+    @classmethod
+    def can_use(cls, model: Model, params: P) -> bool:
+        """Whether a stored model was fitted with these parameters, as far as they bear on it."""
+        return True
+
+    @abstractmethod
+    def rank(self, store: Reader, query: Query, explain: bool) -> Ranking: ...
+
+    def sentence(self, walk: str, paths: list[Path], time: int) -> str:
+        return filled(self.sentences[walk], paths, time)
+
+    def recommend(self, store: Reader, query: Query, explain: bool = False) -> list[Pick]:
+        ranking = self.rank(store, query, explain)
+        picks = list(map(Pick, range(1, query.count + 1), ranking.items, ranking.scores))
+        if ranking.personal < len(picks):
+            for pick in picks[ranking.personal :]:
+                pick.popular = True
+        if ranking.paths is not None:
+            for pick, paths in zip(picks, ranking.paths, strict=True):
+                pick.reasons = reasons_for(pick.score, paths, query.time, self.sentence)
+        threshold = self.params.threshold
+        return [pick for pick in picks if pick.score > threshold] if threshold else picks
+
+
+class Traversal(Recommender[P]):
+    """A method that is one plan."""
+
+    plan: Plan
+
+    def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
+        return store.rank(self.plan, query, explain)
+
+
+AnyRecommender = Recommender[Any]

@@ -1,0 +1,1 @@
+"""Learns the weights of `blend` by replaying recent shares."""
