@@ -18,6 +18,10 @@ class Tally:
     deleted: int = 0
     """Left out, because they have been deleted or forgotten."""
 
+    @property
+    def read(self) -> int:
+        return self.new + self.known + self.deleted
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.new + other.new, self.known + other.known, self.deleted + other.deleted)
 

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from graphrec.errors import OptionError
 from graphrec.kernel.arrays import Arrays
 from graphrec.kernel.heap import LATEST, NOBODY, Ints
 from graphrec.kernel.layout import SLOT
@@ -25,8 +24,6 @@ def no_rules(kind: Kind) -> Ints:
 
 def rules_of(arrays: Arrays, kind: Kind, filters: Filters, time: int) -> tuple[Ints, Ints]:
     """The rules, and the excluded items."""
-    if kind == "items" and (filters.hashtags or filters.hosts):
-        raise OptionError("plain items have no hashtags or hosts to filter by")
     rules = no_rules(kind).tolist()
     if filters.max_age is not None:
         rules[MAX_AGE] = filters.max_age

@@ -47,6 +47,7 @@ class Recommender(ABC, Generic[P]):
 
     def __init__(self, kind: Kind, preset: str, params: P, model: Model | None) -> None:
         self.kind, self.preset, self.params, self.model = kind, preset, params, model
+        self.cutoff = model.key.cutoff if model else None
 
     @classmethod
     def parse(cls, kind: Kind, preset: str, values: Mapping[str, object]) -> P:

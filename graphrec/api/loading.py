@@ -1,0 +1,118 @@
+"""Putting records in."""
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from graphrec import progress
+from graphrec.api.handle import Handle
+from graphrec.errors import InputError, StoreError
+from graphrec.graph.admission import Tally
+from graphrec.stores.base import Writer
+
+if TYPE_CHECKING:
+    from graphrec.readers import Input, ReadOptions, Report
+
+
+@dataclass
+class LoadSummary:
+    tally: Tally = field(default_factory=Tally)
+    reports: "list[tuple[str, Report]]" = field(default_factory=list)
+    """For each input that was not refused: its name, and what was skipped in it."""
+    refusals: list[str] = field(default_factory=list)
+
+
+class RefusedError(InputError):
+    """Some inputs were refused, or none held a record. The others have been loaded, as `summary` tells."""
+
+    def __init__(self, summary: LoadSummary) -> None:
+        super().__init__("\n".join(summary.refusals))
+        self.summary = summary
+
+
+class Loading(Handle):
+    def load(
+        self,
+        *sources: Any,
+        columns: Mapping[str, str] | None = None,
+        id_prefix: str = "",
+        day_first: bool | None = None,
+        include_private: bool = False,
+    ) -> LoadSummary:
+        """Adds files, folders, archives, `-` for standard input, or pandas or polars frames. Twice is as once.
+
+        An input that is refused adds nothing. The others still load, and an InputError then names it.
+        """
+        from graphrec.readers import ReadOptions, inputs
+
+        options, found = ReadOptions(columns or {}, id_prefix, day_first, include_private), inputs(sources)
+        summary = LoadSummary()
+        if found:
+            sizes = [each.size for each in found]
+            total = None if None in sizes else sum(filter(None, sizes))
+            with _no_garbage_collection(), self._open(create=True).writing() as writer, progress.task("Reading", total) as advance:
+                for each in found:
+                    _load_one(each, options, writer, summary, advance)
+        if not summary.refusals and not summary.tally.read:
+            summary.refusals.append("found no posts or interactions to load. Check the path; docs/formats.md lists the formats.")
+        if summary.refusals:
+            raise RefusedError(summary)
+        return summary
+
+    def add(self, records: Iterable[Mapping[str, Any]]) -> Tally:
+        """Adds plain records, or objects of any JSON format that `load` reads: all of them or, on an error, none.
+
+        They count in the very next answer.
+
+        >>> demo.add([{"id": "1", "user": "eve", "time": "2024-03-22T09:30:00Z", "text": "https://example.org/owls"}]).new
+        1
+        """
+        from graphrec.readers import read_objects
+
+        parsed = read_objects(records)
+        with self._open(create=True).writing() as writer:
+            return writer.add(parsed)
+
+    def load_demo(self, posts: int, seed: int = 0) -> None:
+        """Fills an empty store with synthetic posts. One that holds anything else is refused."""
+        from graphrec.synthetic import generate
+
+        store = self._open(create=True)
+        first = next(generate(posts, seed=seed))[0]
+        if store.summary().last is not None and first not in store.versions([first.id]):
+            raise StoreError("this store holds other posts, and the demo's are synthetic. Give it an empty one.")
+        with _no_garbage_collection(), store.writing() as writer:
+            for batch in generate(posts, seed=seed):
+                writer.add(batch)
+
+
+def _load_one(source: "Input", options: "ReadOptions", writer: Writer, summary: LoadSummary, advance: progress.Advance) -> None:
+    from graphrec.readers import Report, read
+
+    report, tally, shown = Report(), Tally(), 0
+    try:
+        with writer.part():
+            for batch in read(source, options, report):
+                tally += writer.add(batch)
+                advance(report.bytes_done - shown)
+                shown = report.bytes_done
+    except InputError as error:
+        summary.refusals.append(str(error) if str(error).startswith(source.name) else f"{source.name}: {error}")
+    else:
+        summary.tally += tally
+        summary.reports.append((source.name, report))
+    advance((source.size or shown) - shown)
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A load makes millions of objects and no cycles; looking for them would take a fifth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,57 @@
+"""Options that several commands take, declared once."""
+
+import shlex
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from graphrec.errors import OptionError
+from graphrec.recommenders import METHODS
+from graphrec.stores import DEFAULT_STORE
+
+
+class OutputFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+Store = Annotated[str, Option(envvar="GRAPHREC_STORE", metavar="FOLDER", help="Where the graph is kept.")]
+Format = Annotated[OutputFormat | None, Option("--format", case_sensitive=False, help="How to print the result.")]
+Time = Annotated[
+    str | None,
+    Option(metavar="TIME", help="As of this ISO date or time (UTC if it has no offset), or epoch seconds. Default: just after the newest event."),
+]
+Kind = Annotated[str | None, Option(metavar="links|posts|items", help="Default: the first that the store has.")]
+Method = Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")]
+Preset = Annotated[str, Option(metavar="NAME", help="`paper` for the published settings; `fast` for a lighter blend.")]
+Horizon = Annotated[str, Option(metavar="DURATION", help="How long one list has to last: 1s for a feed, 1d for a digest.")]
+Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")]
+Top = Annotated[int, Option(help="How many to list.")]
+Offset = Annotated[int, Option(help="How many of the best to pass over.")]
+Explain = Annotated[bool, Option("--explain", help="Give the reasons for each pick.")]
+
+Hashtags = Annotated[list[str] | None, Option("--hashtag", metavar="TAG", help="Only with this hashtag. Repeat for any of several.")]
+Hosts = Annotated[list[str] | None, Option("--host", metavar="HOST", help="Only links on this host, or posts with one. Repeatable.")]
+Authors = Annotated[list[str] | None, Option("--author", metavar="USER", help="Only this user's posts, or the links and items that they shared. Repeatable.")]
+MaxAge = Annotated[str | None, Option(metavar="DURATION", help="Only what was first shared this recently, such as 3h or 7d.")]
+Exclude = Annotated[list[str] | None, Option(metavar="ITEM|FILE", help="Leave out this item, or those in this file. Repeatable.")]
+Candidates = Annotated[str | None, Option(metavar="FILE", help="Rank only the items in this file, one a line.")]
+
+
+def pairs(option: str, settings: list[str] | None) -> dict[str, str]:
+    """
+    >>> pairs("--set", ["beta=0.2", "window = 7d"])
+    {'beta': '0.2', 'window': '7d'}
+    """
+    split = [setting.partition("=") for setting in settings or ()]
+    for name, equals, _ in split:
+        if not equals:
+            raise OptionError(f"{option} takes NAME=VALUE, and {name!r} has no '='.")
+    return {name.strip(): value.strip() for name, _, value in split}
+
+
+def command_line(store: str, *words: str) -> str:
+    """A command to suggest, ready to paste."""
+    return shlex.join(["graphrec", *words, *(() if store == DEFAULT_STORE else ("--store", store))])

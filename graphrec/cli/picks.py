@@ -1,0 +1,87 @@
+"""Lists of picks in each output format."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from typer import echo, style
+
+from graphrec.cli.notices import inert
+from graphrec.cli.output import as_json, print_csv
+from graphrec.times import format_time
+
+if TYPE_CHECKING:
+    from graphrec.api import Graph, Pick, Picks
+
+_INDENT = " " * 17
+_LONGEST_TEXT = 500
+
+
+def print_picks(graph: "Graph", picks: "Picks", output: str | None, explain: bool) -> None:
+    if output == "json":
+        print(as_json([_as_object(pick) for pick in picks]))
+    elif output == "csv":
+        print_csv(_header(explain), map(_as_row, picks))
+    elif picks:
+        echo("\n".join(_table(graph, picks)))
+
+
+def print_batch(graph: "Graph", answers: Iterable[tuple[str, "Picks"]], output: str | None, explain: bool) -> None:
+    """As CSV by default. Rows go out as they come, so a batch of any size takes little memory."""
+    timed = ((user, format_time(picks.time), picks) for user, picks in answers)
+    if output == "json":
+        separator = "[\n"
+        for user, time, picks in timed:
+            for pick in picks:
+                print(separator + as_json({"user": user, "time": time, **_as_object(pick)}, indent=None), end="")
+                separator = ",\n"
+        print("\n]" if separator == ",\n" else "[]")
+    elif output == "table":
+        for user, time, picks in timed:
+            echo("\n".join((style(inert(f"{user} at {time}"), bold=True), *_table(graph, picks), "")))
+    else:
+        rows = ((user, time, *_as_row(pick)) for user, time, picks in timed for pick in picks)
+        print_csv(("user", "time", *_header(explain)), rows)
+
+
+def _header(explain: bool) -> tuple[str, ...]:
+    return ("rank", "item", "score", "reasons") if explain else ("rank", "item", "score")
+
+
+def _as_row(pick: "Pick") -> tuple[object, ...]:
+    if not pick.reasons:
+        return pick.rank, pick.item, pick.score
+    return pick.rank, pick.item, pick.score, "; ".join(f"{each.walk} {each.score:.4g}: {each.text}" for each in pick.reasons)
+
+
+def _as_object(pick: "Pick") -> dict[str, object]:
+    fields: dict[str, object] = {"rank": pick.rank, "item": pick.item, "score": pick.score}
+    if pick.popular:
+        fields["popular"] = True
+    if pick.reasons:
+        fields["reasons"] = [{"walk": each.walk, "score": each.score, "text": each.text} for each in pick.reasons]
+    return fields
+
+
+def _table(graph: "Graph", picks: "Picks") -> Iterator[str]:
+    """A link stays whole on a line of its own, so that it can be clicked and copied."""
+    from graphrec.recommenders.reasons import listing, span
+
+    width = max(60, shutil.get_terminal_size((120, 0)).columns)
+
+    def wrapped(text: str, hanging: int = 0) -> list[str]:
+        hang = _INDENT + " " * hanging
+        return textwrap.wrap(inert(text), width, initial_indent=_INDENT, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False)
+
+    yield style(f"rank      score  {picks.kind.removesuffix('s')}", bold=True)
+    for pick, about in zip(picks, graph.describe(picks), strict=True):
+        title = f"{pick.item} by {about.author}" if about.author else pick.item
+        yield f"{pick.rank:>4}  {pick.score:>9.3g}  {style(inert(title), bold=True)}"
+        yield from wrapped(about.text[:_LONGEST_TEXT] + "…" * (len(about.text) > _LONGEST_TEXT))
+        if about.age is not None:
+            facts = f"{span(about.age)} old, shared by {listing(about.shared_by, about.shares)}{' (popular)' * pick.popular}"
+            yield from (style(line, dim=True) for line in wrapped(facts))
+        for reason in pick.reasons:
+            part = reason.score / pick.score
+            yield from wrapped(f"{f'{part:.0%}' if part >= 0.005 else '<1%':>4} {reason.walk}: {reason.text}", hanging=5)

@@ -1,0 +1,138 @@
+"""`recommend` and `similar`."""
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import graphrec
+from graphrec.cli import options
+from graphrec.cli.notices import counted, tell
+from graphrec.cli.picks import print_batch, print_picks
+from graphrec.errors import OptionError
+from graphrec.recommenders import method_named
+from graphrec.stores import DEFAULT_STORE
+from graphrec.times import format_time
+
+if TYPE_CHECKING:
+    from graphrec.api import Graph, Picks
+
+
+def recommend(
+    user: Annotated[str | None, Option(metavar="ID|HANDLE", help="Whom to recommend to.")] = None,
+    batch: Annotated[str | None, Option(metavar="FILE", help="Instead: a CSV of user,time. The output is CSV too.")] = None,
+    time: options.Time = None,
+    kind: options.Kind = None,
+    method: options.Method = "blend",
+    top: options.Top = 10,
+    offset: options.Offset = 0,
+    explain: options.Explain = False,
+    settings: options.Settings = None,
+    preset: options.Preset = "default",
+    horizon: options.Horizon = "1s",
+    candidates: options.Candidates = None,
+    hashtags: options.Hashtags = None,
+    hosts: options.Hosts = None,
+    authors: options.Authors = None,
+    max_age: options.MaxAge = None,
+    exclude: options.Exclude = None,
+    output: options.Format = None,
+    store: options.Store = DEFAULT_STORE,
+) -> None:
+    """Recommend links, posts or items to a user, as of any moment."""
+    if (user is None) == (batch is None):
+        raise OptionError("give either --user NAME or --batch FILE.")
+    asked: dict[str, Any] = {"kind": kind, "method": method, "top": top, "offset": offset, "explain": explain}
+    asked |= {"preset": preset, "horizon": horizon, "params": options.pairs("--set", settings)}
+    asked |= _filters(candidates, hashtags, hosts, authors, max_age, exclude)
+    with graphrec.open(store) as graph:
+        if user is not None:
+            picks = graph.recommend(user, time, **asked)
+            tell(f"{picks.kind.capitalize()} for {user} as of {format_time(picks.time)}, {_how(method, {picks.cutoff})}.")
+            if picks and picks[0].popular and not offset and method != "popular":
+                tell(f"Nothing is known of {user}'s tastes by then, so these are popular {picks.kind}.")
+            _tell_if_empty(picks, f"{method} finds no {picks.kind} that {user} has not shared by then")
+            print_picks(graph, picks, output, explain)
+        elif batch is not None:
+            print_batch(graph, _answers(graph, batch, time, asked), output, explain)
+
+
+def similar(
+    item: Annotated[str, Argument(metavar="ITEM", help="A link, a post's id or an item's id.")],
+    time: options.Time = None,
+    kind: Annotated[str | None, Option(metavar="links|posts|items", help="Default: the item's own.")] = None,
+    top: options.Top = 10,
+    offset: options.Offset = 0,
+    explain: options.Explain = False,
+    candidates: options.Candidates = None,
+    hashtags: options.Hashtags = None,
+    hosts: options.Hosts = None,
+    authors: options.Authors = None,
+    max_age: options.MaxAge = None,
+    exclude: options.Exclude = None,
+    output: options.Format = None,
+    store: options.Store = DEFAULT_STORE,
+) -> None:
+    """List items like an item: with the same sharers, hashtags and words."""
+    filters = _filters(candidates, hashtags, hosts, authors, max_age, exclude)
+    with graphrec.open(store) as graph:
+        picks = graph.similar(item, time, kind=kind, top=top, offset=offset, explain=explain, **filters)
+        _tell_if_empty(picks, f"nothing has a sharer, hashtag or word in common with it by {format_time(picks.time)}")
+        print_picks(graph, picks, output, explain)
+
+
+def _filters(
+    candidates: str | None,
+    hashtags: list[str] | None,
+    hosts: list[str] | None,
+    authors: list[str] | None,
+    max_age: str | None,
+    exclude: list[str] | None,
+) -> dict[str, Any]:
+    filters: dict[str, Any] = {"hashtags": hashtags, "hosts": hosts, "authors": authors, "max_age": max_age}
+    if candidates is not None or exclude:
+        from graphrec.readers.lists import read_items
+
+        filters["candidates"] = None if candidates is None else read_items(candidates)
+        filters["exclude"] = [item for each in exclude or () for item in (read_items(each) if os.path.isfile(each) else [each])]  # noqa: PTH113
+    return filters
+
+
+def _answers(graph: "Graph", batch: str, time: str | None, asked: dict[str, Any]) -> Iterator[tuple[str, "Picks"]]:
+    from graphrec.readers.lists import read_requests
+
+    requests = [(user, time if at is None else at) for user, at in read_requests(batch)]
+    answers = graph.recommend_batch(requests, **asked)
+
+    def told() -> Iterator[tuple[str, "Picks"]]:
+        cutoffs, unknown = set(), {}
+        for (user, _), picks in zip(requests, answers, strict=True):
+            cutoffs.add(picks.cutoff)
+            if not picks.known:
+                unknown[user] = True
+            yield user, picks
+        tell(f"Answered {counted(len(requests), 'request')} {_how(asked['method'], cutoffs)}.")
+        if unknown:
+            tell(f"{counted(len(unknown), 'unknown user')} got the popular list, such as {next(iter(unknown))!r}.")
+
+    return told()
+
+
+def _how(method: str, cutoffs: set[int | None]) -> str:
+    """Which method, and whether with trained or built-in weights."""
+    if not method_named(method).learns or not cutoffs:
+        return f"by {method}"
+    trained = [cutoff for cutoff in cutoffs if cutoff is not None]
+    if not trained:
+        return f"by {method} with built-in weights (`graphrec train --until TIME` learns better ones)"
+    earlier = ", and built-in weights before the first cut-off" if None in cutoffs and method == "blend" else ""
+    return f"by {method} with weights trained up to {format_time(max(trained))}{earlier}"
+
+
+def _tell_if_empty(picks: "Picks", why: str) -> None:
+    if not picks:
+        tell(f"No picks: {why}, within the filters and offset. Try a later --time or another --kind.")
+
+
+COMMANDS = (recommend, similar)

@@ -1,0 +1,47 @@
+"""The public graph as of a time, as a NetworkX graph."""
+
+from typing import Any
+
+import networkx
+
+from graphrec.graph.derive import derive
+from graphrec.graph.edges import TIME
+from graphrec.graph.versions import shown_version
+from graphrec.records import Delete, Record
+from graphrec.times import format_time
+from graphrec.walks import relations as rel
+from graphrec.walks.relations import Label, Relation
+
+
+def to_networkx(records: list[Record], time: int) -> networkx.MultiDiGraph:
+    """A mention or follow of a handle that no known account has used ends at a `Handle` node."""
+    records = [record for record in records if isinstance(record, Delete) or record.time < time]
+    subgraph = derive(records)
+    nodes = subgraph.nodes.listed()
+
+    def rows(relation: Relation) -> list[list[int]]:
+        edges = subgraph.edges.get(relation)
+        found = [] if edges is None else edges.tolist()
+        return sorted(found, key=lambda edge: (edge[TIME], nodes[edge[0]][1], nodes[edge[1]][1]))
+
+    holders = {handle: user for user, handle, _, _ in rows(rel.USES_HANDLE)}
+    details: dict[int, dict[str, Any]] = {user: {"handle": nodes[name][1]} for user, name, _, _ in rows(rel.NAMED)}
+    details |= {link: {"url": nodes[spelling][1]} for link, spelling, _, _ in reversed(rows(rel.SPELLED))}
+    tweets = subgraph.nodes.by_label[Label.Tweet]
+    details |= {tweets[id_]: {"text": post.text} for id_, post in shown_version(records, time).items()}
+
+    graph = networkx.MultiDiGraph()
+
+    def added(node: int) -> str:
+        node = holders.get(node, node)
+        label, key = nodes[node]
+        if (name := f"{label.name}:{key}") not in graph:
+            graph.add_node(name, type=label.name, key=key, **details.get(node, {}))
+        return name
+
+    for relation in rel.PUBLIC:
+        for source, target, since, _ in rows(relation):
+            ends = added(source), added(target)
+            if relation is not rel.HAS_SESSION or not graph.has_edge(*ends):
+                graph.add_edge(*ends, type=relation.name, time=format_time(since))
+    return graph
