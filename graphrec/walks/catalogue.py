@@ -12,7 +12,7 @@ SHORTLIST = {False: 50, True: 20}
 
 
 def popular_walk(kind: Kind, cap: int, weight: float = 1.0) -> Walk:
-    return Walk("popular", (Step(rel.SHARED[kind].forward.pooled, cap),), weight, "popular: last shared {when}")
+    return Walk("popular", (Step(rel.SHARED[kind].forward.pooled, cap),), weight, "shared by others lately, last {when}")
 
 
 @cache
