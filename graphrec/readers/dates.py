@@ -1,0 +1,123 @@
+"""Times as files spell them."""
+
+import re
+import warnings
+from datetime import datetime
+
+from graphrec.errors import OptionError
+from graphrec.readers.report import RefusalError, SkipError
+from graphrec.times import DAY, EARLIEST, HOUR, LATEST, SECOND, from_datetime, parse_time
+
+_MONTHS = {name: f"{n:02}" for n, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_ZONE_WITH_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$")
+_ROUNDED = re.compile(r"\d([.,]\d{1,7})?[eE]\+?\d+")
+_HOURS_EAST = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_HOURS_EAST |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_SPREADSHEET_DAYS = range(36_526 * SECOND, 54_789 * SECOND)  # 2000 to 2049, misread as epoch seconds
+
+
+class UndecidedDateError(RefusalError):
+    """Day and month could be either way round. A later row may still tell."""
+
+
+def api_time(value: str | float) -> int:
+    """ISO 8601, an epoch number, or Twitter's `Wed May 20 09:00:00 +0000 2020`."""
+    if type(value) is str and len(value) == 30 and (month := _MONTHS.get(value[4:7])):
+        value = f"{value[26:]}-{month}-{value[8:10]}T{value[11:19]}{value[20:25]}"
+    try:
+        return parse_time(value)
+    except OptionError:
+        raise SkipError(f"{value!r:.60} is not a time") from None
+
+
+class Dates:
+    """Reads one file's times in any spelling, and learns from them whether the day or the month comes first."""
+
+    def __init__(self, day_first: bool | None) -> None:
+        self.day_first = day_first
+        self.column = "time"
+        self._day_numbers = self._other_small_numbers = False
+
+    def read(self, value: str | float) -> int:
+        if type(value) is str and len(value) == 10 and value.isdecimal():
+            return int(value) * SECOND
+        try:
+            time = api_time(value)
+        except SkipError:
+            return self._spelled_out(str(value).strip())
+        if time < 30 * DAY:
+            self._day_numbers |= time in _SPREADSHEET_DAYS
+            self._other_small_numbers |= time not in _SPREADSHEET_DAYS
+        elif type(value) is str and len(value) < 14:
+            self._refuse_rounded(value)
+        return time
+
+    def finish(self) -> None:
+        if self._day_numbers and not self._other_small_numbers:
+            raise RefusalError(
+                f"column {self.column!r} holds a spreadsheet's day numbers. Format it as dates and save the file again."
+            )
+
+    def _refuse_rounded(self, text: str) -> None:
+        if _ROUNDED.fullmatch(text):
+            raise RefusalError(
+                f"column {self.column!r} holds {text!r}: a spreadsheet rounded the times. "
+                "Export the file again with that column as text."
+            )
+
+    def _spelled_out(self, text: str) -> int:
+        self._refuse_rounded(text)
+        try:
+            if len(text) > 80:
+                raise ValueError(text)
+            iso = _YEAR_LAST.sub(self._year_first, text, count=1)
+            try:
+                time = from_datetime(datetime.fromisoformat(iso))
+            except ValueError:
+                time = from_datetime(self._parse(_ZONE_WITH_OFFSET.sub("", iso)))
+            if EARLIEST <= time <= LATEST:
+                return time
+        except (ValueError, ArithmeticError):
+            pass
+        raise SkipError(f"{text!r:.60} in column {self.column!r} is not a time")
+
+    def _year_first(self, date: re.Match[str]) -> str:
+        first, second, year = int(date[1]), int(date[3]), int(date[4])
+        if first != second and 1 <= min(first, second) <= 12 and max(first, second) <= 31:
+            if max(first, second) > 12:
+                if self.day_first == (second > 12):
+                    raise RefusalError(
+                        f"column {self.column!r} holds {date.string!r}, but the {'day' if self.day_first else 'month'} "
+                        "was to come first. Write all dates one way, best like 2021-04-03."
+                    )
+                self.day_first = first > 12
+            elif self.day_first is None:
+                raise UndecidedDateError(
+                    f"column {self.column!r} holds {date.string!r}, and the order of day and month is unknown. "
+                    "Pass --day-first or --month-first, or write dates like 2021-04-03."
+                )
+        day, month = (first, second) if self.day_first else (second, first)
+        if year < 100:
+            year += 2000 if year < 70 else 1900
+        return f"{year:04}-{month:02}-{day:02}"
+
+    def _parse(self, text: str) -> datetime:
+        from dateutil.parser import parse
+
+        with warnings.catch_warnings(action="ignore"):
+            # dateutil fills in what a text lacks: under two defaults, only a whole date comes out the same.
+            one, other = (parse(text, datetime(n, n, n), tzinfos=self._offset) for n in (4, 8))
+        if one != other:
+            raise ValueError(text)
+        return one
+
+    def _offset(self, zone: str | None, seconds: int | None) -> int:
+        if seconds is not None or zone is None:
+            return seconds or 0
+        if zone not in _HOURS_EAST:
+            raise RefusalError(
+                f"column {self.column!r} names the time zone {zone!r}, which is unknown or has several meanings. "
+                "Write an offset such as +01:00."
+            )
+        return _HOURS_EAST[zone] * HOUR // SECOND

@@ -1,0 +1,1 @@
+def outboxes(names): return []

@@ -1,0 +1,161 @@
+"""Frames, Parquet files and workbooks, as rows of text or as JSON objects."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import chain
+from typing import IO, Any
+
+import msgspec
+import polars as pl
+
+from graphrec.readers.context import Batches, Context, Header, Row
+from graphrec.readers.formats import JSON_FORMATS, exported
+from graphrec.readers.json_records import JsonReader
+from graphrec.readers.json_values import without_nul
+from graphrec.readers.report import RefusalError, UnknownFormatError
+from graphrec.readers.tables import read_rows, table_format
+
+_SLICE_ROWS = 50_000
+_LONGEST_EXACT_FLOAT = 1e15
+
+
+@contextmanager
+def _library_errors(kind: str) -> Iterator[None]:
+    import fastexcel
+
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, fastexcel.FastExcelError) as error:
+        cause = str(error).partition("\n")[0]
+        raise RefusalError(f"it cannot be read as {kind} ({cause:.120}). Save it again.") from None
+
+
+def read_parquet(file: IO[bytes], context: Context) -> Batches:
+    file.seek(0)
+    with _library_errors("Parquet"):
+        yield from read_frame(pl.scan_parquet(file), context)
+
+
+def read_workbook(file: IO[bytes], context: Context) -> Batches:
+    """Every sheet that holds a table of a known format."""
+    import fastexcel
+
+    file.seek(0)
+    refusals: list[RefusalError] = []
+    with _library_errors("an Excel workbook"):
+        book = fastexcel.read_excel(file.read())
+        for name in book.sheet_names:
+            # Read as text, a number has all the digits that a float prints: only a second reading tells them apart.
+            texts = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            rows = _rows([texts], 1)
+            try:
+                batches = read_rows(_with_rounding_shown(rows, book, name), Context(context.options, context.report))
+            except RefusalError as error:
+                refusals.append(error)
+                continue
+            yield from batches
+    if refusals and not context.report.format:
+        raise refusals[0]
+    if partly := [error for error in refusals if not isinstance(error, UnknownFormatError)]:
+        context.report.notices.append(f"Left out a sheet: {partly[0]}")
+
+
+def _with_rounding_shown(rows: Iterator[tuple[int, Row]], book: Any, sheet: str) -> Iterator[tuple[int, Row]]:
+    """Puts long numbers in scientific notation, as Excel does, which keeps only 15 of their digits."""
+    kinds = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+    for (line, row), numeric in zip(rows, kinds.iter_rows(), strict=True):
+        yield (
+            line,
+            [
+                f"{float(cell):.5E}" if is_number is not None and len(cell) > 15 and cell.isdecimal() else cell
+                for cell, is_number in zip(row, numeric, strict=True)
+            ],
+        )
+
+
+def read_frame(frame: Any, context: Context) -> Batches:
+    """Rows count from 1."""
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        lazy = frame.lazy()
+    else:
+        lazy = _from_pandas(frame).lazy()
+    with _library_errors("a table"):
+        schema = lazy.collect_schema()
+        slices = lazy.collect_batches(chunk_size=_SLICE_ROWS)
+        if _holds_objects(schema, context):
+            objects = (row for part in slices for row in part.iter_rows(named=True))
+            yield from context.batches(enumerate(map(_as_json, objects), 1), JsonReader(context).records)
+        else:
+            yield from read_rows(chain([(0, schema.names())], _rows(slices, 1)), context)
+
+
+def _holds_objects(schema: pl.Schema, context: Context) -> bool:
+    """Whether rows are an export's, or an API's objects, rather than those of a table."""
+    names = set(schema.names())
+    if exported.MARK in names:
+        return True
+    nested = any(dtype in (pl.Struct, pl.Object) for dtype in schema.dtypes())
+    if not nested and table_format(Header(schema.names(), context.options)):
+        return False
+    return any(marks <= names for format in JSON_FORMATS for marks in format.marks)
+
+
+def _as_json(row: dict[str, Any]) -> bytes:
+    return without_nul(msgspec.json.encode({key: value for key, value in row.items() if value is not None}))
+
+
+def _rows(slices: Iterable[pl.DataFrame], first: int) -> Iterator[tuple[int, Row]]:
+    for part in slices:
+        yield from enumerate(map(list, zip(*map(_texts, part.iter_columns()), strict=True)), first)
+        first += part.height
+
+
+def _texts(column: pl.Series) -> list[str]:
+    dtype = column.dtype
+    if dtype.is_float():
+        exact = 2**24 if dtype == pl.Float32 else _LONGEST_EXACT_FLOAT
+        return [_float_text(number, exact) for number in column.to_list()]
+    if dtype.is_nested() or dtype in (pl.Object, pl.Duration):
+        return ["" if cell is None else json.dumps(cell, default=str).replace("\\u0000", "") for cell in column.to_list()]
+    if isinstance(dtype, pl.Datetime):
+        utc = column.dt.convert_time_zone("UTC") if dtype.time_zone else column
+        column = utc.dt.to_string("%Y-%m-%dT%H:%M:%S%.6f")
+    return column.cast(pl.String).fill_null("").str.replace_all("\0", "\ufffd", literal=True).to_list()
+
+
+def _float_text(number: float | None, exact: float) -> str:
+    if number is None or number != number:
+        return ""
+    if abs(number) >= exact:
+        return f"{number:.16E}"
+    return str(int(number)) if number.is_integer() else repr(number)
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, since polars' own conversion needs pyarrow and fails on mixed columns."""
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    columns: dict[str, pl.Series] = {}
+    for name, column in frame.items():
+        if column.dtype.kind in "iuf" and type(column.dtype).__module__.startswith("numpy"):
+            series = pl.Series(column.to_numpy())
+        else:
+            cells = [None if gap else cell for cell, gap in zip(column.tolist(), column.isna().tolist(), strict=True)]
+            nested = any(isinstance(cell, dict) for cell in cells)
+            series = pl.Series(cells, dtype=pl.Object) if nested else pl.Series(map(_cell_text, cells), dtype=pl.String)
+        columns.setdefault(str(name), series)
+    return pl.DataFrame(columns)
+
+
+def _cell_text(cell: Any) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell if not cell or cell.isascii() else cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(cell, float):
+        return _float_text(cell, _LONGEST_EXACT_FLOAT)
+    if isinstance(cell, datetime):
+        return cell.isoformat()
+    if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+        return json.dumps(list(cell), default=str)
+    return str(cell)

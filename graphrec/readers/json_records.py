@@ -1,0 +1,112 @@
+"""From JSON values to records: finds each value's format, and decodes only the fields that it needs."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec import Raw
+
+from graphrec.readers.columns import find_roles
+from graphrec.readers.context import Batches, Context, JsonFormat
+from graphrec.readers.formats import JSON_FORMATS, plain
+from graphrec.readers.json_values import ENVELOPES, Value, json_values, repaired, split_array, split_object
+from graphrec.readers.report import NOT_A_POST, RefusalError, SkipError, UnknownFormatError, UnparsedError
+from graphrec.readers.tables import BARE_ID, ONLY_IDS
+from graphrec.records import Record
+
+_NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "errors", "error", "meta"}
+_MAX_WRAPPING = 3
+_UNKNOWN_VALUES_TRIED = 1000
+
+
+def read_json(head: bytes, rest: Iterator[bytes], context: Context) -> Batches:
+    reader = JsonReader(context)
+    try:
+        yield from context.batches(json_values(head, rest), reader.records)
+    except RefusalError:
+        if reader.format is None and reader.unknown:
+            raise reader.unknown from None
+        raise
+
+
+class JsonReader:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._unknown_values = 0
+        self.format: JsonFormat | None = None
+        """That of the last value, and so most likely of the next."""
+        self.unknown: RefusalError | None = None
+        """What to say if no value has a known format."""
+
+    def records(self, value: Value, depth: int = 0) -> Sequence[Record]:
+        if format := self.format:
+            try:
+                decoded = format.decode(value)
+            except (ValueError, RecursionError):
+                pass
+            else:
+                return format.records(decoded, self._context)
+        data = bytes(value).strip()
+        if not data:
+            return ()
+        try:
+            try:
+                return self._recognise(data, depth)
+            except msgspec.DecodeError:
+                return self._recognise(repaired(data), depth)
+        except msgspec.ValidationError as error:
+            raise SkipError(str(error).replace("Object missing required field", "a record lacks the field")) from None
+        except UnicodeDecodeError:
+            raise SkipError("it is not UTF-8") from None
+        except msgspec.DecodeError:
+            raise UnparsedError("it is not whole JSON") from None
+        except RecursionError:
+            raise SkipError("its arrays or objects are nested too deeply") from None
+
+    def _recognise(self, data: bytes, depth: int) -> Sequence[Record]:
+        if data.startswith(b"["):
+            return self._each(split_array(data), depth)
+        if not data.startswith(b"{"):
+            msgspec.json.decode(data, type=Raw)
+            raise self._unknown("it is not a JSON object", only_id=BARE_ID.fullmatch(data.decode()) is not None)
+        fields = split_object(data)
+        keys = set(fields)
+        columns = self._context.options.columns
+        if keys <= plain.KEYS and not columns and keys & {"user", "handle", "type"}:
+            return self._decode(plain.FORMAT, data)
+        for format in JSON_FORMATS:
+            for marks in format.marks:
+                if marks <= keys:
+                    return self._decode(format, data)
+        for key in ENVELOPES:
+            if key in keys and memoryview(fields[key])[:1] == b"[":
+                return self._each(split_array(fields[key]), depth)
+        roles = find_roles(fields, columns)
+        if plain.is_enough(roles) or ("user" in roles and "time" in roles and keys & {"post", "type"}):
+            return self._decode(plain.with_keys(tuple(fields), tuple(roles.items())), data)
+        if keys & _NOTICES:
+            raise SkipError(reason=NOT_A_POST)
+        raise self._unknown(plain.what_is_missing(list(fields), roles), only_id=len(keys) == 1 and "id" in roles)
+
+    def _decode(self, format: JsonFormat, data: bytes) -> Sequence[Record]:
+        self.format = format
+        self._context.report.format = self._context.report.format or format.name
+        return format.records(format.decode(data), self._context)
+
+    def _each(self, values: list[Raw], depth: int) -> list[Record]:
+        if depth >= _MAX_WRAPPING:
+            raise SkipError("its arrays or objects are nested too deeply")
+        records: list[Record] = []
+        for value in values:
+            try:
+                records += self.records(value, depth + 1)
+            except SkipError as error:
+                self._context.skip(error)
+        return records
+
+    def _unknown(self, cause: str, only_id: bool) -> SkipError:
+        if self.unknown is None:
+            self.unknown = RefusalError(ONLY_IDS) if only_id else UnknownFormatError(f"{cause}.", self._context.line)
+        self._unknown_values += 1
+        if self.format is None and self._unknown_values > _UNKNOWN_VALUES_TRIED:
+            raise self.unknown
+        return SkipError(cause)

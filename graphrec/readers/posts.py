@@ -1,0 +1,180 @@
+"""Making posts: what every format does with text, links, tags and the posts that ride along."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from graphrec.readers.report import RefusalError, SkipError
+from graphrec.records import MAX_KEY_LENGTH, Link, Post, bounded
+from graphrec.text.entities import find_hashtags, find_mentions, hashtag_key
+from graphrec.text.links import find_urls, parse_link, without_urls
+
+MAX_HANDLE_LENGTH = 320
+
+Id = Annotated[str, Meta(min_length=1, max_length=MAX_KEY_LENGTH)]
+Reference = Annotated[str, Meta(max_length=MAX_KEY_LENGTH)]
+Handle = Annotated[str, Meta(max_length=MAX_HANDLE_LENGTH)]
+Count = Annotated[int, Meta(ge=-1, lt=2**63 - 1)]
+
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d")
+_WHOLE_FLOAT = re.compile(r"\d+\.0")
+
+
+class Platform(NamedTuple):
+    """Tells a platform's own addresses from links."""
+
+    media: tuple[str, ...]
+    """How the keys of pictures and videos start."""
+    status: Callable[[str], str | None]
+    """The id of the post that a key names. Empty if it is a post's address but gives no id to quote."""
+
+
+_TWEET = re.compile(r"(?:twitter|x)\.com(?:/?#!)?/(?:i/web|\w+)/status(?:es)?/(\d{1,30})(/(?:photo|video)/\d)?")
+
+
+def tweet_id(key: str) -> str | None:
+    match = _TWEET.match(key)
+    return match and ("" if match[2] else match[1])
+
+
+TWITTER = Platform(("pbs.twimg.com/", "video.twimg.com/", "pic.twitter.com/", "pic.x.com/"), tweet_id)
+_TWITTER_MEDIA_URLS = tuple(f"{scheme}://{host}" for host in TWITTER.media for scheme in ("http", "https"))
+
+
+def make_post(
+    id: str,
+    user: str,
+    time: int,
+    text: str,
+    handle: str = "",
+    urls: Sequence[str] | None = None,
+    tags: Sequence[str] | None = None,
+    mentions: Sequence[str] | None = None,
+    *,
+    repost_of: str | None = None,
+    quote_of: str | None = None,
+    reply_to: str | None = None,
+    via: str = "",
+    created: int | None = None,
+    lang: str | None = "",
+    statuses: int | None = None,
+    followers: int | None = None,
+    platform: Platform = TWITTER,
+) -> Post:
+    """A post with content. Where the format has no `urls`, `tags` or `mentions` (None), the text is scanned."""
+    found = find_urls(text) if (urls is None or tags is None or mentions is None) and "://" in text else ()
+    words = text
+    for url in found:
+        if "#" in url or "@" in url:
+            words = without_urls(text)
+            break
+    if tags is None and ("#" in words or "＃" in words):
+        tags = find_hashtags(words)
+    if mentions is None and ("@" in words or "＠" in words):
+        mentions = ["@" + name.lower() for name in find_mentions(words)]
+
+    links: dict[str, Link] = {}
+    linked_post = None
+    for url in found if urls is None else urls:
+        if url.startswith(_TWITTER_MEDIA_URLS) or (link := parse_link(url)) is None:
+            continue
+        key = link.key
+        if (status := platform.status(key)) is not None:
+            if status and status != id:
+                linked_post = status
+        elif key not in links and not key.startswith(platform.media):
+            links[key] = link
+
+    return Post(
+        id,
+        user,
+        time,
+        text,
+        handle,
+        tuple(links.values()) if links else (),
+        _distinct(list(map(hashtag_key, tags))) if tags else (),
+        _distinct(mentions) if mentions else (),
+        repost_of,
+        quote_of or linked_post,
+        reply_to or None,
+        via,
+        created,
+        lang or "",
+        statuses,
+        followers,
+    )
+
+
+def _distinct(keys: Sequence[str]) -> tuple[str, ...]:
+    return (keys[0],) if len(keys) == 1 and keys[0] else tuple(dict.fromkeys(filter(None, keys)))
+
+
+def copies(carrier: Post, posts: Iterable[Post]) -> list[Post]:
+    """These posts as they ride along with a top-level one."""
+    return [
+        replace(
+            post,
+            via=carrier.id,
+            time=carrier.time,
+            created=post.time if post.created is None and not post.via else post.created,
+            statuses=None,
+            followers=None,
+        )
+        for post in posts
+        if post.id != carrier.id
+    ]
+
+
+def edit(post: Post, first_id: str, created: int | None) -> Post:
+    """A later version, filed under the id by which the post was first known."""
+    return replace(post, id=first_id, created=created, quote_of=None if post.quote_of == first_id else post.quote_of)
+
+
+def tweet_version(post: Post, history: Sequence[str] | None) -> Post:
+    """Twitter gives each edit a new id. The first one's bits hold the time of publication."""
+    if not history or (first := history[0]) == post.id:
+        return post
+    created = ((int(first) >> 22) + 1_288_834_974_657) // 1000 * 10**6 if re.fullmatch(r"\d{18,19}", first) else None
+    return edit(post, first, None if created is None else min(created, post.time))
+
+
+def unescape(text: str) -> str:
+    """Undoes Twitter's escaping, which is only these three."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&") if "&" in text else text
+
+
+def typed_repost(text: str) -> str | None:
+    """`repost_of` in formats where only the text marks a repost."""
+    return "" if text.startswith("RT @") and re.match(r"RT @\w+: ", text) else None
+
+
+def mention(account_id: str | None, handle: str | None) -> str:
+    if account_id and account_id != "-1":
+        return account_id
+    return bounded("@" + handle.removeprefix("@").casefold()) if handle else ""
+
+
+def is_rounded(text: str) -> bool:
+    return _SCIENTIFIC.fullmatch(text) is not None
+
+
+def identifier(value: str | float, column: str) -> str:
+    """An id that may have been through a spreadsheet or a float. It must be whole."""
+    if type(value) is str and value.isalnum() and len(value) <= MAX_KEY_LENGTH:
+        return value
+    text = (f"{value:.15g}" if type(value) is float else str(value)).strip()
+    if _WHOLE_FLOAT.fullmatch(text):
+        text = f"{float(text):.15g}" if len(text) > 17 else text[:-2]
+    if is_rounded(text):
+        raise RefusalError(
+            f"column {column!r} holds {text}: a spreadsheet rounded the ids to scientific notation, and their last "
+            "digits are lost. Export the file again from its source, with ids as text."
+        )
+    if not text:
+        raise SkipError(f"{column!r} is empty")
+    if len(text) > MAX_KEY_LENGTH:
+        raise SkipError(f"{column!r} is longer than {MAX_KEY_LENGTH} characters")
+    return text

@@ -1,0 +1,121 @@
+"""The two ways in: an input's batches of records, and objects that are already in memory."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from graphrec.errors import InputError
+from graphrec.readers.containers import Unpacker
+from graphrec.readers.context import Batches, Context
+from graphrec.readers.json_records import JsonReader
+from graphrec.readers.json_values import without_nul
+from graphrec.readers.limits import MAX_RECORD_BYTES, MIB
+from graphrec.readers.options import ReadOptions
+from graphrec.readers.report import BAD_LINE, RefusalError, Report, SkipError, UnknownFormatError
+from graphrec.readers.sources import Input
+from graphrec.records import Interaction, Record, Rename, bounded
+
+_DEFAULTS = ReadOptions()
+_ID_FIELDS = ("id", "repost_of", "quote_of", "reply_to", "via", "post")
+
+
+def read(input: Input, options: ReadOptions = _DEFAULTS, report: Report | None = None) -> Iterator[list[Record]]:
+    """An input's records, some thousands at a time. A post's copies come right after it, in the same batch.
+
+    An `InputError` refuses the whole input: discard what it has yielded.
+    """
+    report = Report() if report is None else report
+    empty = True
+    try:
+        for batch in _batches(input, options, report):
+            empty = False
+            yield _prefixed(batch, options.id_prefix)
+    except RefusalError as error:
+        message = f"{input.name}{f', line {error.line}' if error.line else ''}: {error}"
+        if input.named or not isinstance(error, UnknownFormatError):
+            raise InputError(message) from None
+        report.skipped.clear()
+        report.notices.append(f"Left out {message}")
+    except OSError as error:
+        raise InputError(f"{input.name}: {error.strerror or error}. Check the file and its permissions.") from None
+    if empty and not report.skipped and not report.notices:
+        report.notices.append(f"{input.name} holds no records.")
+    report.bytes_done = input.size or report.bytes_done
+
+
+def _batches(input: Input, options: ReadOptions, report: Report) -> Batches:
+    if input.frame is not None:
+        from graphrec.readers.frames import read_frame
+
+        yield from read_frame(input.frame, Context(options, report))
+    elif input.path is None:
+        yield from Unpacker(input, options, report).read(sys.stdin.buffer)
+    else:
+        with input.path.open("rb") as file:
+            yield from Unpacker(input, options, report).read(file)
+
+
+class _Strict(Context):
+    def skip(self, error: SkipError) -> None:
+        if error.reason == BAD_LINE:
+            raise RefusalError(f"{error.cause}.", self.line)
+        super().skip(error)
+
+
+def read_objects(
+    objects: Iterable[Mapping[str, Any]], options: ReadOptions = _DEFAULTS, report: Report | None = None
+) -> list[Record]:
+    """The records in plain objects, or in those of any JSON format. One bad object refuses them all.
+
+    >>> [post] = read_objects([{"id": 1, "user": "Ana", "time": "2020-10-24", "text": "https://example.org #Owls"}])
+    >>> post.id, post.user, post.links[0].key, post.hashtags
+    ('1', 'ana', 'example.org', ('owls',))
+    """
+    if isinstance(objects, Mapping):
+        objects = [objects]
+    context = _Strict(options, Report() if report is None else report)
+    reader = JsonReader(context)
+    try:
+        batches = context.batches(enumerate(objects, 1), lambda value: reader.records(_encoded(value)))
+        return _prefixed([record for batch in batches for record in batch], options.id_prefix)
+    except RefusalError as error:
+        raise InputError(f"Record {error.line or context.line}: {error}") from None
+
+
+def _encoded(value: object) -> bytes:
+    try:
+        try:
+            data = msgspec.json.encode(value, enc_hook=_builtin)
+        except UnicodeEncodeError:
+            data = json.dumps(value, default=_builtin).encode()
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise SkipError(f"it cannot be written as JSON ({error})") from None
+    if len(data) > MAX_RECORD_BYTES:
+        raise SkipError(f"it is larger than {MAX_RECORD_BYTES // MIB} MiB")
+    return without_nul(data)
+
+
+def _builtin(value: Any) -> object:
+    """NumPy's and pandas' values, and mappings, as Python's own."""
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+def _prefixed(records: list[Record], prefix: str) -> list[Record]:
+    if not prefix:
+        return records
+    return [
+        record
+        if isinstance(record, Interaction | Rename)
+        else replace(record, **{name: bounded(prefix + id) for name in _ID_FIELDS if (id := getattr(record, name, ""))})
+        for record in records
+    ]

@@ -1,0 +1,62 @@
+"""What became of an input, and the ways in which a reader turns something down."""
+
+from dataclasses import dataclass, field
+
+from graphrec.errors import InputError
+
+BAD_LINE = "bad line"
+NOT_PUBLIC = "not public"
+NOT_A_POST = "not a post"
+
+LINES_KEPT = 5
+
+
+class SkipError(Exception):
+    """This record is left out, and the rest of its file loads."""
+
+    def __init__(self, cause: str = "", reason: str = BAD_LINE) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.reason = reason
+
+
+class UnparsedError(SkipError):
+    """A record that is cut short or garbled, and so says nothing about the rest of its file."""
+
+
+class RefusalError(InputError):
+    """Nothing of this file loads. `read` adds the file's name."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class UnknownFormatError(RefusalError):
+    """A refusal if the user named the file, and a notice if it only lay in a folder or archive."""
+
+
+@dataclass
+class Skipped:
+    count: int = 0
+    lines: list[int] = field(default_factory=list)
+    """The first few, counted from 1."""
+    cause: str = ""
+    """What was wrong with the first."""
+
+
+@dataclass
+class Report:
+    format: str = ""
+    bytes_done: int = 0
+    """Of `Input.size`: counted before decompression."""
+    skipped: dict[str, Skipped] = field(default_factory=dict)
+    """By reason."""
+    notices: list[str] = field(default_factory=list)
+    """Whole sentences that name their file: it is empty, say, or holds no posts."""
+
+    def skip(self, reason: str, line: int, cause: str = "") -> None:
+        skipped = self.skipped.get(reason) or self.skipped.setdefault(reason, Skipped(cause=cause))
+        skipped.count += 1
+        if len(skipped.lines) < LINES_KEPT and line not in skipped.lines:
+            skipped.lines.append(line)
