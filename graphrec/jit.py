@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy
 from numba.core import event
 
 from graphrec.progress import log
@@ -13,9 +14,9 @@ from graphrec.progress import log
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-# Numba notices a change to a function's own file only, but every kernel has these files compiled into it.
-_INLINED = ("kernel/heap.py", "kernel/ranking.py", "kernel/layout.py", "graph/schema.py", "walks/relations.py")
-_STAMP = zlib.crc32(b"".join((_PACKAGE / name).read_bytes() for name in _INLINED if (_PACKAGE / name).exists()))
+# Numba notices a change to a function's own file only, but kernels have each other and these constants compiled in.
+_SOURCES = sorted((*_PACKAGE.glob("kernel/*.py"), _PACKAGE / "walks/relations.py", _PACKAGE / "walks/signals.py"))
+_STAMP = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -31,6 +32,10 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Notice())
+
+
+variable = cast("Callable[[int], int]", numpy.int64)
+"""Wraps a constant argument, for which Numba would otherwise compile the function once more."""
 
 
 def compiled(function: Function) -> Function:

@@ -14,7 +14,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_order(executor: Executor, work: Callable[[Partition], Result], partitions: Iterable[Partition], ahead: int) -> Iterator[Result]:
+def in_order(
+    executor: Executor, work: Callable[[Partition], Result], partitions: Iterable[Partition], ahead: int
+) -> Iterator[Result]:
     """As `Executor.map`, but at most `ahead` partitions are begun and not yet taken, which bounds the memory."""
     pending: deque[Future[Result]] = deque()
     try:

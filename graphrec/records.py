@@ -26,7 +26,7 @@ class _Record(Struct, frozen=True, array_like=True, gc=False):
     id: str
 
 
-class Post(_Record, tag=0):
+class Post(_Record, frozen=True, tag=0):
     """One version of a post. An id can have several: the post as published, edits, and copies inside other posts.
 
     A repost holds no content when its original's id is known. The content goes into a copy of the original,
@@ -58,20 +58,20 @@ class Post(_Record, tag=0):
     followers: int | None = None
 
 
-class Like(_Record, tag=1):
+class Like(_Record, frozen=True, tag=1):
     user: str
     time: int
     post: str
 
 
-class Follow(_Record, tag=2):
+class Follow(_Record, frozen=True, tag=2):
     user: str
     time: int
     followee: str
     """An account id or a `handle_key`."""
 
 
-class Interaction(_Record, tag=3):
+class Interaction(_Record, frozen=True, tag=3):
     """A row of a user, item, time table."""
 
     user: str
@@ -79,7 +79,7 @@ class Interaction(_Record, tag=3):
     item: str
 
 
-class Rename(_Record, tag=4):
+class Rename(_Record, frozen=True, tag=4):
     """An account takes a handle."""
 
     user: str
@@ -87,7 +87,7 @@ class Rename(_Record, tag=4):
     handle: str
 
 
-class Delete(_Record, tag=5):
+class Delete(_Record, frozen=True, tag=5):
     """The record with this id is gone at every time, and stays gone if it is loaded again."""
 
 

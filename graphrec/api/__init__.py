@@ -3,8 +3,12 @@
 from os import PathLike
 
 from graphrec.api.asking import Asking, Picks
+from graphrec.api.copying import Copying
+from graphrec.api.erasing import Erasing
+from graphrec.api.evaluating import Evaluating
 from graphrec.api.inspecting import Inspecting
 from graphrec.api.loading import Loading, LoadSummary
+from graphrec.api.topics import Topics
 from graphrec.api.training import Training
 from graphrec.recommenders.base import Pick
 from graphrec.recommenders.reasons import Reason
@@ -12,7 +16,7 @@ from graphrec.recommenders.reasons import Reason
 __all__ = ["Graph", "LoadSummary", "Pick", "Picks", "Reason", "open"]
 
 
-class Graph(Loading, Training, Inspecting, Asking):
+class Graph(Loading, Erasing, Training, Inspecting, Asking, Copying, Topics, Evaluating):
     """A store, and all that can be done with it. Threads can share one."""
 
 

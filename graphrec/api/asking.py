@@ -118,7 +118,9 @@ class Asking(Handle):
         times = [time for _, time in asked] or [moment(None, summary)]
         chosen = chosen_kind(kind, summary, max(times))
         choice, parsed = self._choice(summary, method, chosen, preset, horizon, params), filters_of(chosen, filters)
-        for_strangers = choice if method == "blend" else self._choice(summary, "popular", chosen, DEFAULT_PRESET, horizon, None)
+        for_strangers = (
+            choice if method == "blend" else self._choice(summary, "popular", chosen, DEFAULT_PRESET, horizon, None)
+        )
         earliest = choice.stored(store, min(times)) or choice.fitted(store, min(times))
 
         def answer(user: str | None, time: int) -> Picks:
@@ -165,7 +167,13 @@ class Asking(Handle):
         raise NotFoundError(f"nobody in this store has shared {item!r}. Give a link, a post's id or an item's id.")
 
     def _choice(
-        self, summary: Summary, method: str, kind: Kind, preset: str, horizon: Duration, params: Mapping[str, object] | None
+        self,
+        summary: Summary,
+        method: str,
+        kind: Kind,
+        preset: str,
+        horizon: Duration,
+        params: Mapping[str, object] | None,
     ) -> Choice:
         key = (method, kind, preset, horizon, repr(params) if params else None)
         choice = self._choices.get(key)

@@ -24,7 +24,13 @@ class Choice:
     """A method with its options, and the store's models for it."""
 
     def __init__(
-        self, models: tuple[ModelKey, ...], method: str, kind: Kind, preset: str, horizon: Duration, values: Mapping[str, object]
+        self,
+        models: tuple[ModelKey, ...],
+        method: str,
+        kind: Kind,
+        preset: str,
+        horizon: Duration,
+        values: Mapping[str, object],
     ) -> None:
         self.models = models
         self.method, self.kind, self.preset, self.horizon = method_named(method), kind, preset, parse_horizon(horizon)
@@ -48,6 +54,8 @@ class Choice:
     def fitted(self, store: Store, time: int) -> AnyRecommender:
         """With a model for this call only: asking never changes a store."""
         name = self.method.name
-        log.info(f"No {name} model fits this time, so one is fitted now. `graphrec train --method {name}` would keep it.")
+        log.info(
+            f"No {name} model fits this time, so one is fitted now. `graphrec train --method {name}` would keep it."
+        )
         with store.local() as local:
             return self.method(self.kind, self.preset, self.params, self.method.fit(local, self.key(time), self.params))

@@ -57,7 +57,11 @@ class Handle:
         typed = name.removeprefix("@").casefold()
         known = {each.casefold(): each for each in self.store.user_names() if abs(len(each) - len(typed)) <= 6}
         close = get_close_matches(typed, known, n=3, cutoff=0.7) or sorted(each for each in known if typed in each)[:3]
-        advice = f"Did you mean {' or '.join(known[each] for each in close)}?" if close else "Give an account's id or handle."
+        advice = (
+            f"Did you mean {' or '.join(known[each] for each in close)}?"
+            if close
+            else "Give an account's id or handle."
+        )
         return NotFoundError(f"this store has no user {name!r}. {advice}")
 
 

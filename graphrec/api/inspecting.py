@@ -36,7 +36,14 @@ class Inspecting(Asking):
         """
         counts, summary = self.store.counts(), self.store.summary()
         first, last = (None if time is None else format_time(time) for time in (summary.first, summary.last))
-        return {"posts": counts.posts, "authors": counts.authors, "nodes": counts.nodes, "edges": counts.edges, "first": first, "last": last}
+        return {
+            "posts": counts.posts,
+            "authors": counts.authors,
+            "nodes": counts.nodes,
+            "edges": counts.edges,
+            "first": first,
+            "last": last,
+        }
 
     def sample_user(self) -> str | None:
         """The handle or id of a user who has just shared something popular, to try things out with."""
@@ -55,7 +62,7 @@ class Inspecting(Asking):
         posts = shown_version(self.store.versions(keys), picks.time) if picks.kind == "posts" else {}
         return [
             Description(
-                sharing and picks.time - sharing.first,
+                picks.time - sharing.first if sharing else None,
                 sharing.users if sharing else 0,
                 [user.name for user in sharing.latest] if sharing else [],
                 *((post.text, f"@{post.handle}" if post.handle else post.user) if (post := posts.get(key)) else ()),
@@ -66,7 +73,7 @@ class Inspecting(Asking):
     def to_networkx(self, time: Time | None = None) -> "networkx.MultiDiGraph":
         """The graph as it stood at `time`, or all of it. A node is named `Label:key`; an edge has `type` and `time`.
 
-        >>> demo.to_networkx(time="2024-03-02").nodes["User:1000"]["handle"]
+        >>> demo.to_networkx(time="2024-03-02").nodes["User:1001"]["handle"]
         'ana'
         """
         from graphrec.graph.view import to_networkx

@@ -52,19 +52,25 @@ class Loading(Handle):
         if found:
             sizes = [each.size for each in found]
             total = None if None in sizes else sum(filter(None, sizes))
-            with _no_garbage_collection(), self._open(create=True).writing() as writer, progress.task("Reading", total) as advance:
+            with (
+                _no_garbage_collection(),
+                self._open(create=True).writing() as writer,
+                progress.task("Reading", total) as advance,
+            ):
                 for each in found:
                     _load_one(each, options, writer, summary, advance)
         if not summary.refusals and not summary.tally.read:
-            summary.refusals.append("found no posts or interactions to load. Check the path; docs/formats.md lists the formats.")
+            summary.refusals.append(
+                "found no posts or interactions to load. Check the path; docs/formats.md lists the formats."
+            )
         if summary.refusals:
             raise RefusedError(summary)
         return summary
 
-    def add(self, records: Iterable[Mapping[str, Any]]) -> Tally:
+    def add(self, records: Iterable[Mapping[str, Any]], *, notes: Mapping[str, str] | None = None) -> Tally:
         """Adds plain records, or objects of any JSON format that `load` reads: all of them or, on an error, none.
 
-        They count in the very next answer.
+        They count in the very next answer. `notes`, such as a stream's cursor, are saved with them.
 
         >>> demo.add([{"id": "1", "user": "eve", "time": "2024-03-22T09:30:00Z", "text": "https://example.org/owls"}]).new
         1
@@ -73,7 +79,10 @@ class Loading(Handle):
 
         parsed = read_objects(records)
         with self._open(create=True).writing() as writer:
-            return writer.add(parsed)
+            tally = writer.add(parsed)
+            for name, value in (notes or {}).items():
+                writer.set_note(name, value)
+            return tally
 
     def load_demo(self, posts: int, seed: int = 0) -> None:
         """Fills an empty store with synthetic posts. One that holds anything else is refused."""
@@ -88,7 +97,9 @@ class Loading(Handle):
                 writer.add(batch)
 
 
-def _load_one(source: "Input", options: "ReadOptions", writer: Writer, summary: LoadSummary, advance: progress.Advance) -> None:
+def _load_one(
+    source: "Input", options: "ReadOptions", writer: Writer, summary: LoadSummary, advance: progress.Advance
+) -> None:
     from graphrec.readers import Report, read
 
     report, tally, shown = Report(), Tally(), 0

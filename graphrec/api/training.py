@@ -44,5 +44,6 @@ class Training(Handle):
                 except TooLittleDataError as error:
                     log.warning(f"No model for {choice.kind}: {error}")
                     continue
+                models[-1].settings["params"] = {name: str(value) for name, value in (params or {}).items()}
                 self.store.save_model(models[-1])
         return models

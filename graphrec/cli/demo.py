@@ -16,7 +16,9 @@ POSTS = 5000
 def demo(
     output: options.Format = None,
     # Not from the environment: synthetic posts must never land in a real store unasked.
-    store: Annotated[str | None, Option(metavar="FOLDER", help="An empty store to fill. Default: a new scratch folder.")] = None,
+    store: Annotated[
+        str | None, Option(metavar="FOLDER", help="An empty store to fill. Default: a new scratch folder.")
+    ] = None,
 ) -> None:
     """Load synthetic posts into a scratch store, and recommend with reasons."""
     store = store or tempfile.mkdtemp(prefix="graphrec-demo-")

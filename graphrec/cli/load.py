@@ -18,9 +18,19 @@ _MOST_NOTICES = 20
 
 def load(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, archives, or - for standard input.")],
-    columns: Annotated[list[str] | None, Option("--column", metavar="NAME=HEADER", help="A table's own name for a column, such as item=movieId. Repeatable.")] = None,
-    id_prefix: Annotated[str, Option(metavar="TEXT", help="Put before every post's id, for tables that number their own rows.")] = "",
-    day_first: Annotated[bool | None, Option("--day-first/--month-first", help="How to read a date like 03/04/2021, where the file does not tell.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            "--column", metavar="NAME=HEADER", help="A table's own name for a column, such as item=movieId. Repeatable."
+        ),
+    ] = None,
+    id_prefix: Annotated[
+        str, Option(metavar="TEXT", help="Put before every post's id, for tables that number their own rows.")
+    ] = "",
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="How to read a date like 03/04/2021, where the file does not tell."),
+    ] = None,
     include_private: Annotated[bool, Option("--include-private", help="Also load posts that are not public.")] = False,
     output: options.Format = None,
     store: options.Store = DEFAULT_STORE,
@@ -31,7 +41,11 @@ def load(
     with graphrec.open(store) as graph:
         try:
             summary = graph.load(
-                *paths, columns=options.pairs("--column", columns), id_prefix=id_prefix, day_first=day_first, include_private=include_private
+                *paths,
+                columns=options.pairs("--column", columns),
+                id_prefix=id_prefix,
+                day_first=day_first,
+                include_private=include_private,
             )
         except RefusedError as error:
             if error.summary.reports:
@@ -47,15 +61,19 @@ def _report(summary: "LoadSummary", output: str | None) -> None:
         notices += report.notices
         for reason, each in report.skipped.items():
             skipped += each.count
+            why = f"{reason}: {each.cause}" if each.cause else reason
             lines = ", ".join(map(str, each.lines)) + ", ..." * (each.count > len(each.lines))
-            notices.append(f"{name}: skipped {each.count:,} ({reason}{f': {each.cause}' if each.cause else ''}) at line{'s' * (each.count > 1)} {lines}")
+            notices.append(f"{name}: skipped {each.count:,} ({why}) at line{'s' * (each.count > 1)} {lines}")
     for notice in notices[:_MOST_NOTICES]:
         tell(notice)
     if len(notices) > _MOST_NOTICES:
         tell(f"... and {counted(len(notices) - _MOST_NOTICES, 'more notice')}.")
     tally = summary.tally
     deleted = f", {tally.deleted:,} deleted or forgotten" if tally.deleted else ""
-    tell(f"Read {counted(tally.read, 'record')} from {counted(len(summary.reports), 'file')}: {tally.new:,} new, {tally.known:,} already known{deleted}. Skipped {skipped:,}.")
+    tell(
+        f"Read {counted(tally.read, 'record')} from {counted(len(summary.reports), 'file')}: "
+        f"{tally.new:,} new, {tally.known:,} already known{deleted}. Skipped {skipped:,}."
+    )
     counts = {"read": tally.read, "new": tally.new, "known": tally.known, "deleted": tally.deleted, "skipped": skipped}
     if output == "json":
         print(as_json(counts))

@@ -21,22 +21,43 @@ Store = Annotated[str, Option(envvar="GRAPHREC_STORE", metavar="FOLDER", help="W
 Format = Annotated[OutputFormat | None, Option("--format", case_sensitive=False, help="How to print the result.")]
 Time = Annotated[
     str | None,
-    Option(metavar="TIME", help="As of this ISO date or time (UTC if it has no offset), or epoch seconds. Default: just after the newest event."),
+    Option(
+        metavar="TIME",
+        help="As of this ISO date or time (UTC if it has no offset), or epoch seconds. "
+        "Default: just after the newest event.",
+    ),
 ]
 Kind = Annotated[str | None, Option(metavar="links|posts|items", help="Default: the first that the store has.")]
 Method = Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(METHODS)}.")]
 Preset = Annotated[str, Option(metavar="NAME", help="`paper` for the published settings; `fast` for a lighter blend.")]
-Horizon = Annotated[str, Option(metavar="DURATION", help="How long one list has to last: 1s for a feed, 1d for a digest.")]
-Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")]
+Horizon = Annotated[
+    str, Option(metavar="DURATION", help="How long one list has to last: 1s for a feed, 1d for a digest.")
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")
+]
 Top = Annotated[int, Option(help="How many to list.")]
 Offset = Annotated[int, Option(help="How many of the best to pass over.")]
 Explain = Annotated[bool, Option("--explain", help="Give the reasons for each pick.")]
 
-Hashtags = Annotated[list[str] | None, Option("--hashtag", metavar="TAG", help="Only with this hashtag. Repeat for any of several.")]
-Hosts = Annotated[list[str] | None, Option("--host", metavar="HOST", help="Only links on this host, or posts with one. Repeatable.")]
-Authors = Annotated[list[str] | None, Option("--author", metavar="USER", help="Only this user's posts, or the links and items that they shared. Repeatable.")]
-MaxAge = Annotated[str | None, Option(metavar="DURATION", help="Only what was first shared this recently, such as 3h or 7d.")]
-Exclude = Annotated[list[str] | None, Option(metavar="ITEM|FILE", help="Leave out this item, or those in this file. Repeatable.")]
+Hashtags = Annotated[
+    list[str] | None, Option("--hashtag", metavar="TAG", help="Only with this hashtag. Repeat for any of several.")
+]
+Hosts = Annotated[
+    list[str] | None, Option("--host", metavar="HOST", help="Only links on this host, or posts with one. Repeatable.")
+]
+Authors = Annotated[
+    list[str] | None,
+    Option(
+        "--author", metavar="USER", help="Only this user's posts, or the links and items that they shared. Repeatable."
+    ),
+]
+MaxAge = Annotated[
+    str | None, Option(metavar="DURATION", help="Only what was first shared this recently, such as 3h or 7d.")
+]
+Exclude = Annotated[
+    list[str] | None, Option(metavar="ITEM|FILE", help="Leave out this item, or those in this file. Repeatable.")
+]
 Candidates = Annotated[str | None, Option(metavar="FILE", help="Rank only the items in this file, one a line.")]
 
 

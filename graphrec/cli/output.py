@@ -41,12 +41,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.cells import cell_len
 
     rows = list(rows)
-    lines = [list(header), *([f"{cell:.4g}" if isinstance(cell, float) else inert(str(cell)) for cell in row] for row in rows)]
+    lines = [
+        list(header),
+        *([f"{cell:.4g}" if isinstance(cell, float) else inert(str(cell)) for cell in row] for row in rows),
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     numeric = [isinstance(cell, int | float) for cell in (rows[0] if rows else header)]
     for line in lines:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
-        print("  ".join(gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)).rstrip())
+        print(
+            "  ".join(
+                gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True)
+            ).rstrip()
+        )
 
 
 def print_rows(output: str | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -52,7 +52,12 @@ def _header(explain: bool) -> tuple[str, ...]:
 def _as_row(pick: "Pick") -> tuple[object, ...]:
     if not pick.reasons:
         return pick.rank, pick.item, pick.score
-    return pick.rank, pick.item, pick.score, "; ".join(f"{each.walk} {each.score:.4g}: {each.text}" for each in pick.reasons)
+    return (
+        pick.rank,
+        pick.item,
+        pick.score,
+        "; ".join(f"{each.walk} {each.score:.4g}: {each.text}" for each in pick.reasons),
+    )
 
 
 def _as_object(pick: "Pick") -> dict[str, object]:
@@ -72,7 +77,14 @@ def _table(graph: "Graph", picks: "Picks") -> Iterator[str]:
 
     def wrapped(text: str, hanging: int = 0) -> list[str]:
         hang = _INDENT + " " * hanging
-        return textwrap.wrap(inert(text), width, initial_indent=_INDENT, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False)
+        return textwrap.wrap(
+            inert(text),
+            width,
+            initial_indent=_INDENT,
+            subsequent_indent=hang,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
 
     yield style(f"rank      score  {picks.kind.removesuffix('s')}", bold=True)
     for pick, about in zip(picks, graph.describe(picks), strict=True):
@@ -80,8 +92,11 @@ def _table(graph: "Graph", picks: "Picks") -> Iterator[str]:
         yield f"{pick.rank:>4}  {pick.score:>9.3g}  {style(inert(title), bold=True)}"
         yield from wrapped(about.text[:_LONGEST_TEXT] + "…" * (len(about.text) > _LONGEST_TEXT))
         if about.age is not None:
-            facts = f"{span(about.age)} old, shared by {listing(about.shared_by, about.shares)}{' (popular)' * pick.popular}"
+            facts = f"{span(about.age)} old, shared by {listing(about.shared_by, about.shares)}"
+            facts += " (popular)" * pick.popular
             yield from (style(line, dim=True) for line in wrapped(facts))
         for reason in pick.reasons:
             part = reason.score / pick.score
-            yield from wrapped(f"{f'{part:.0%}' if part >= 0.005 else '<1%':>4} {reason.walk}: {reason.text}", hanging=5)
+            yield from wrapped(
+                f"{f'{part:.0%}' if part >= 0.005 else '<1%':>4} {reason.walk}: {reason.text}", hanging=5
+            )

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 def recommend(
     user: Annotated[str | None, Option(metavar="ID|HANDLE", help="Whom to recommend to.")] = None,
-    batch: Annotated[str | None, Option(metavar="FILE", help="Instead: a CSV of user,time. The output is CSV too.")] = None,
+    batch: Annotated[
+        str | None, Option(metavar="FILE", help="Instead: a CSV of user,time. The output is CSV too.")
+    ] = None,
     time: options.Time = None,
     kind: options.Kind = None,
     method: options.Method = "blend",
@@ -49,7 +51,9 @@ def recommend(
     with graphrec.open(store) as graph:
         if user is not None:
             picks = graph.recommend(user, time, **asked)
-            tell(f"{picks.kind.capitalize()} for {user} as of {format_time(picks.time)}, {_how(method, {picks.cutoff})}.")
+            tell(
+                f"{picks.kind.capitalize()} for {user} as of {format_time(picks.time)}, {_how(method, {picks.cutoff})}."
+            )
             if picks and picks[0].popular and not offset and method != "popular":
                 tell(f"Nothing is known of {user}'s tastes by then, so these are popular {picks.kind}.")
             _tell_if_empty(picks, f"{method} finds no {picks.kind} that {user} has not shared by then")
@@ -95,8 +99,14 @@ def _filters(
         from graphrec.readers.lists import read_items
 
         filters["candidates"] = None if candidates is None else read_items(candidates)
-        filters["exclude"] = [item for each in exclude or () for item in (read_items(each) if os.path.isfile(each) else [each])]  # noqa: PTH113
+        filters["exclude"] = [
+            item for each in exclude or () for item in (read_items(each) if _is_file(each) else [each])
+        ]
     return filters
+
+
+def _is_file(name: str) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113 - Path.is_file fails on a link too long to be a name
 
 
 def _answers(graph: "Graph", batch: str, time: str | None, asked: dict[str, Any]) -> Iterator[tuple[str, "Picks"]]:

@@ -15,7 +15,11 @@ def stats(output: options.Format = None, store: options.Store = DEFAULT_STORE) -
         return
     rows: list[tuple[str, object]] = []
     for name, value in counts.items():
-        rows += [(f"{name}.{part}", count) for part, count in value.items()] if isinstance(value, dict) else [(name, "" if value is None else value)]
+        rows += (
+            [(f"{name}.{part}", count) for part, count in value.items()]
+            if isinstance(value, dict)
+            else [(name, "" if value is None else value)]
+        )
     print_rows(output, ("name", "value"), rows)
 
 

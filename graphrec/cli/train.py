@@ -14,7 +14,10 @@ from graphrec.times import format_duration, format_time
 def train(
     method: options.Method = "blend",
     kind: Annotated[str | None, Option(metavar="links|posts|items", help="Default: each that the store has.")] = None,
-    until: Annotated[str | None, Option(metavar="TIME", help="Learn from what came before this; the model serves from then on. Default: all.")] = None,
+    until: Annotated[
+        str | None,
+        Option(metavar="TIME", help="Learn from what came before this; the model serves from then on. Default: all."),
+    ] = None,
     horizon: options.Horizon = "1s",
     preset: options.Preset = "default",
     settings: options.Settings = None,
@@ -23,9 +26,18 @@ def train(
 ) -> None:
     """Learn a method's model from the store's own history, and keep it."""
     with graphrec.open(store) as graph:
-        models = graph.train(method, kind=kind, until=until, horizon=horizon, preset=preset, params=options.pairs("--set", settings))
+        models = graph.train(
+            method, kind=kind, until=until, horizon=horizon, preset=preset, params=options.pairs("--set", settings)
+        )
     rows = [
-        (key.method, key.kind, format_duration(key.horizon), key.preset, format_time(key.cutoff), model.settings["examples"])
+        (
+            key.method,
+            key.kind,
+            format_duration(key.horizon),
+            key.preset,
+            format_time(key.cutoff),
+            model.settings["examples"],
+        )
         for model in models
         for key in (model.key,)
     ]

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from time import time_ns
 
 from graphrec.errors import InputError
+from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, accounts_in, mark_of, without
 from graphrec.graph.versions import carrier
-from graphrec.records import Delete, Post, Record
+from graphrec.records import UNDATED, Delete, Post, Record
 from graphrec.times import SECOND, format_time
 
 
@@ -31,12 +33,23 @@ def admit(incoming: list[Record], stored: Callable[[Collection[str]], list[Recor
 
     The store ignores a copy that it already has. For each Delete it removes the records with that id or `via`.
     """
-    standing = stored({record.id for record in incoming} | set(filter(None, map(carrier, incoming))))
+    standing = stored({SOMEBODY_FORGOTTEN, *(record.id for record in incoming), *filter(None, map(carrier, incoming))})
     deleted = {record.id for record in (*standing, *incoming) if type(record) is Delete}
+    admitted: list[Record] = []
+    tally = Tally()
+    if SOMEBODY_FORGOTTEN in deleted:
+        marks = {name: mark_of(name) for name in set().union(*map(accounts_in, incoming))}
+        found = deleted | {record.id for record in stored(set(marks.values()))}
+        if gone := {name for name, mark in marks.items() if mark in found}:
+            cleared = [without(record, gone) for record in incoming]
+            dropped = {
+                record.id for record, left in zip(incoming, cleared, strict=True) if not left and not carrier(record)
+            }
+            tally.deleted += len(dropped)
+            incoming = [record for record in cleared if record and carrier(record) not in dropped]
     versions: dict[str, list[Record]] = {}
     for record in standing:
         versions.setdefault(record.id, []).append(record)
-    admitted, tally = [], Tally()
     for record in incoming:
         via = carrier(record)
         if deleted and type(record) is not Delete and (record.id in deleted or via in deleted):
@@ -54,6 +67,13 @@ def admit(incoming: list[Record], stored: Callable[[Collection[str]], list[Recor
     return admitted, tally
 
 
+def expiry_time(record: Record) -> int | None:
+    """What a record's age is counted from, if it expires. A delete is never older than what it deletes."""
+    if isinstance(record, Delete):
+        return None if record.id.startswith(SOMEBODY_FORGOTTEN) else time_ns() // 1000
+    return None if record.time == UNDATED else record.time
+
+
 def _refuse_clash(known: Record, incoming: Record) -> None:
     """Versions of one post can differ in how they name the author, in the clock or in the text, but not in two."""
     if isinstance(known, Delete) or isinstance(incoming, Delete) or carrier(known):
@@ -61,8 +81,12 @@ def _refuse_clash(known: Record, incoming: Record) -> None:
     if isinstance(known, Post) and isinstance(incoming, Post):
         if "://" in known.id:  # a URI is unique by itself
             return
-        same_author = known.user == incoming.user or (known.handle and known.handle.casefold() == incoming.handle.casefold())
-        same_time = len({(post.time if post.created is None else post.created) // SECOND for post in (known, incoming)}) == 1
+        same_author = known.user == incoming.user or (
+            known.handle and known.handle.casefold() == incoming.handle.casefold()
+        )
+        same_time = (
+            len({(post.time if post.created is None else post.created) // SECOND for post in (known, incoming)}) == 1
+        )
         edit = known.created is not None or incoming.created is not None
         if (same_author and edit) or bool(same_author) + same_time + (known.text == incoming.text) >= 2:
             return

@@ -56,6 +56,10 @@ class _Table:
 class Facts:
     """Every attribute but `nodes` is a table of edges. Unless noted, it starts at a record, which is also its `via`."""
 
+    active: Edges
+    handle: Edges
+    name: Edges
+
     def __init__(self, events: Iterable[Event]) -> None:
         self.nodes = Nodes()
         by_type: dict[type, list[Any]] = {Post: [], Like: [], Follow: [], Interaction: [], Rename: []}
@@ -74,7 +78,9 @@ class Facts:
         self.active = np.concatenate((self.active, dated))
         if by_type[Rename]:
             renames = _Table(by_type[Rename], Label.Event, self.nodes)
-            self.handle, self.name = map(np.concatenate, zip((self.handle, self.name), self._handles(renames), strict=True))
+            self.handle, self.name = map(
+                np.concatenate, zip((self.handle, self.name), self._handles(renames), strict=True)
+            )
 
     def _as(self, label: Label) -> Numbering:
         return partial(self.nodes.number, label)
@@ -91,7 +97,7 @@ class Facts:
     def _read_authors(self, posts: _Table) -> None:
         users = posts.field("user")
         self.poster = self._earliest(posts.single(users, self._as(Label.User)), most=1)
-        published = posts.single([not post.via and post.user or None for post in posts.records], self._as(Label.User))
+        published = posts.single([(not post.via and post.user) or None for post in posts.records], self._as(Label.User))
         self.publisher = self._earliest(published, most=1)
         self.active = published
         self.handle, self.name = self._handles(posts)
@@ -125,7 +131,9 @@ class Facts:
         self.links = self._earliest(linked)
         self.spellings = linked.copy()  # from the link
         self.spellings[:, SOURCE] = linked[:, TARGET]
-        self.spellings[:, TARGET] = self.nodes.number(Label.Spelling, map(attrgetter("url"), chain.from_iterable(links)))
+        self.spellings[:, TARGET] = self.nodes.number(
+            Label.Spelling, map(attrgetter("url"), chain.from_iterable(links))
+        )
         urls = self.nodes.by_label[Label.URL]
         self.hosts = np.zeros((len(urls), 4), np.int64)  # from the link, at all times
         self.hosts[:, SOURCE] = list(urls.values())

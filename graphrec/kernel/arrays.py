@@ -90,7 +90,7 @@ class Arrays:
         if user == NOBODY and (handle := self.find(Label.Handle, handle_key(name))) != NOBODY:
             times, users = self.edges(handle, rel.USES_HANDLE.backward)
             if len(times):
-                return int(users[max(0, np.searchsorted(times, time) - 1)]) >> 32
+                return int(users[max(0, int(times.searchsorted(time)) - 1)]) >> 32
         return user
 
     def keys_of(self, nodes: Sequence[int] | Ints) -> list[str]:

@@ -59,4 +59,4 @@ def resize(heap: Heap, block: int, words: int, new_words: int) -> int:
 @inlined
 def shortfall(heap: Heap, words: int) -> int:
     """How many words the heap must grow by before it can give out this many."""
-    return max(0, heap[USED] + words - len(heap))  # type: ignore[no-any-return]
+    return max(0, heap[USED] + words - len(heap))

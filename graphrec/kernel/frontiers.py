@@ -6,7 +6,19 @@ import numpy as np
 
 from graphrec.jit import compiled, inlined
 from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, edges_before, target_of
-from graphrec.kernel.program import BEFORE_ME, CAP, DAMPING, FIRST_STEP, KEEP, PARENT, POOL, RATE, SLOT_, TO_ACCOUNTS, Table
+from graphrec.kernel.program import (
+    BEFORE_ME,
+    CAP,
+    DAMPING,
+    FIRST_STEP,
+    KEEP,
+    PARENT,
+    POOL,
+    RATE,
+    SLOT_,
+    TO_ACCOUNTS,
+    Table,
+)
 from graphrec.kernel.ranking import best_places, holder
 
 
@@ -43,7 +55,9 @@ def spread(heap: Heap, marks: Marks, steps: Table, starts: Ints, time: int) -> F
     for step in steps:
         size += int(step[KEEP])
     bounds = np.zeros(FIRST_STEP + len(steps) + 1, np.int64)
-    out = Frontiers(bounds, np.empty(size, np.int64), np.ones(size), np.empty(size, np.int64), np.full(size, -1, np.int64))
+    out = Frontiers(
+        bounds, np.empty(size, np.int64), np.ones(size), np.empty(size, np.int64), np.full(size, -1, np.int64)
+    )
     for entry, node in enumerate(starts):
         out.nodes[entry] = node
     out.nodes[len(starts)] = EVERYONE
@@ -73,7 +87,7 @@ def _take(heap: Heap, marks: Marks, step: Table, out: Frontiers, filled: int, ti
         while edge > start and left:
             edge -= 2
             node = holder(heap, target_of(heap, edge), time) if to_accounts else target_of(heap, edge)
-            if node == asker or node == NOBODY:
+            if node in (asker, NOBODY):
                 continue
             left -= 1
             # Written without a branch on whether the node is new, which a processor cannot foresee.

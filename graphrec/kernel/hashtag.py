@@ -2,8 +2,19 @@
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
-from graphrec.kernel.heap import NOBODY, NODE_LIMIT, Floats, Heap, Ints, Marks, edges_between, sort_unique, target_of, via_of
+from graphrec.jit import compiled, inlined, variable
+from graphrec.kernel.heap import (
+    NOBODY,
+    NODE_LIMIT,
+    Floats,
+    Heap,
+    Ints,
+    Marks,
+    edges_between,
+    sort_unique,
+    target_of,
+    via_of,
+)
 from graphrec.kernel.likeness import (
     HASHTAGS,
     USERS,
@@ -21,7 +32,9 @@ from graphrec.kernel.ranking import best_places
 
 
 @compiled
-def inactive_nodes(heap: Heap, settings: Settings, all_shares: int, users: Ints, asker: int, active_user: int, active_url: int) -> Inactive:
+def inactive_nodes(
+    heap: Heap, settings: Settings, all_shares: int, users: Ints, asker: int, active_user: int, active_url: int
+) -> Inactive:
     """Keeps the asker and the users with more than `active_user` sharing posts, then the items of over `active_url`."""
     sharers = np.zeros(heap[NODE_LIMIT], np.int32)
     inactive = np.ones(heap[NODE_LIMIT], np.bool_)
@@ -30,11 +43,11 @@ def inactive_nodes(heap: Heap, settings: Settings, all_shares: int, users: Ints,
         found = np.empty((end - start) // 2, np.int64)
         for place in range(len(found)):
             found[place] = via_of(heap, start + 2 * place) or -1 - place  # a like or a plain row has no post
-        if user == asker or sort_unique(found, np.int64(0), len(found)) > active_user:
+        if user == asker or sort_unique(found, variable(0), len(found)) > active_user:
             inactive[user] = False
             for place in range(len(found)):
                 found[place] = target_of(heap, start + 2 * place)
-            for item in found[: sort_unique(found, np.int64(0), len(found))]:
+            for item in found[: sort_unique(found, variable(0), len(found))]:
                 sharers[item] += 1
                 inactive[item] = sharers[item] <= active_url
     return inactive
@@ -47,7 +60,7 @@ def history(heap: Heap, settings: Settings, inactive: Inactive, user: int) -> In
     for edge in range(start, end, 2):
         items[count] = target_of(heap, edge)
         count += is_active(inactive, items[count])
-    return items[: sort_unique(items, np.int64(0), count)]
+    return items[: sort_unique(items, variable(0), count)]
 
 
 @inlined
@@ -88,7 +101,9 @@ def score(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, mine
 
 
 @compiled
-def nearest(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, mine: Ints, item: int, among_all: bool) -> tuple[Ints, Floats]:
+def nearest(
+    heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, mine: Ints, item: int, among_all: bool
+) -> tuple[Ints, Floats]:
     """The items of mine that an item's score comes from, each with a common user and hashtag; and their parts of it.
 
     They are its `top_n` nearest among mine or, `among_all`, those of its `top_n` nearest of all that are mine.
@@ -99,7 +114,11 @@ def nearest(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, mi
     row = np.empty(longest_row(heap, settings, others)[0] + 1, np.int64)
     for place, other in enumerate(others):
         compare(heap, marks, settings, inactive, index, other, row, parts[place:])
-        found[place, 0], found[place, 1], found[place, 2] = other, index.overlap[0, USERS, WITNESS], index.overlap[0, HASHTAGS, WITNESS]
+        found[place, 0], found[place, 1], found[place, 2] = (
+            other,
+            index.overlap[0, USERS, WITNESS],
+            index.overlap[0, HASHTAGS, WITNESS],
+        )
         similarities[place] = parts[place, USERS] + parts[place, HASHTAGS]
     close_index(marks, index)
 

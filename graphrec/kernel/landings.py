@@ -44,7 +44,12 @@ def gather(heap: Heap, marks: Marks, landings: Table, walks: Table, frontiers: F
         most += frontiers.bounds[int(walk[FRONTIER]) + 1] - frontiers.bounds[int(walk[FRONTIER])]
     bounds = np.zeros(len(landings) + 1, np.int64)
     edges, visits = np.empty((most, 2), np.int64), np.empty((most, 3), np.int64)
-    nodes, weights, damping, first_visit = np.empty(most, np.int64), np.zeros(most), np.empty(most), np.full(most, -1, np.int64)
+    nodes, weights, damping, first_visit = (
+        np.empty(most, np.int64),
+        np.zeros(most),
+        np.empty(most),
+        np.full(most, -1, np.int64),
+    )
     count = visit = 0
     for number, landing in enumerate(landings):
         for walk in range(len(walks)):

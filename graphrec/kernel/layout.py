@@ -44,7 +44,10 @@ FORWARD, BACKWARD, FIRST_FORWARD, FIRST_BACKWARD, POOLED, KEEPS_VIA, NUMBER = ra
 def _described(number: int, relation: Relation) -> NDArray[np.int64]:
     forward, backward = relation.forward, relation.backward
     hops = (forward, backward, forward.first, backward.first, forward.pooled)
-    return np.array([*(SLOT.get(hop, NO_SLOT) for hop in hops), relation.by_user or relation in rel.SHARED.values(), number], np.int64)
+    return np.array(
+        [*(SLOT.get(hop, NO_SLOT) for hop in hops), relation.by_user or relation in rel.SHARED.values(), number],
+        np.int64,
+    )
 
 
 DESCRIPTION = {relation: _described(number, relation) for number, relation in enumerate(rel.RELATIONS)}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, variable
 from graphrec.kernel.heap import (
     EARLIEST,
     EVERYONE,
@@ -15,12 +15,12 @@ from graphrec.kernel.heap import (
     Ints,
     Marks,
     edges_between,
+    label_of,
     sort_unique,
     target_of,
     via_of,
 )
 from graphrec.kernel.layout import NO_SLOT, USER
-from graphrec.kernel.heap import label_of
 
 MEASURES = ("cosine", "jaccard", "dice", "euclidean")
 COSINE, JACCARD, DICE, EUCLIDEAN = range(4)
@@ -87,7 +87,7 @@ def _read_row(heap: Heap, settings: Settings, inactive: Inactive, item: int, sid
         row[size] = target_of(heap, edge) << 32 | user
         size += is_active(inactive, user)
     if size > 1 and (side or settings.since != EARLIEST):  # with no window, `sharers` has first shares only
-        size = sort_unique(row, np.int64(0), size)
+        size = sort_unique(row, variable(0), size)
     distinct = 0
     for place in range(size):
         if distinct and row[distinct - 1] >> 32 == row[place] >> 32:
@@ -123,10 +123,22 @@ def open_index(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive,
                 node, times = cell >> 32, cell & 0xFFFFFFFF
                 norms[place, side, SIZE] += 1
                 norms[place, side, SQUARES] += times * times
-                entries[count, 0], entries[count, 1], entries[count, 2], entries[count, 3] = node, place, times, marks[node]
+                entries[count, 0], entries[count, 1], entries[count, 2], entries[count, 3] = (
+                    node,
+                    place,
+                    times,
+                    marks[node],
+                )
                 count += 1
                 marks[node] = count
-    return Index(items, norms, entries[:count], np.zeros((len(items), 2, 3), np.int64), np.empty(len(items) + 1, np.int64), np.zeros(4, np.int64))
+    return Index(
+        items,
+        norms,
+        entries[:count],
+        np.zeros((len(items), 2, 3), np.int64),
+        np.empty(len(items) + 1, np.int64),
+        np.zeros(4, np.int64),
+    )
 
 
 @compiled
@@ -169,7 +181,9 @@ def neighbourhood(heap: Heap, marks: Marks, settings: Settings, inactive: Inacti
 
 
 @inlined
-def _similarity(settings: Settings, common: int, product: int, size: int, squares: int, other_size: int, other_squares: int) -> float:
+def _similarity(
+    settings: Settings, common: int, product: int, size: int, squares: int, other_size: int, other_squares: int
+) -> float:
     if settings.measure == EUCLIDEAN:
         if (size and other_size) or settings.empty_match:
             return float(1 / (1 + np.sqrt(squares + other_squares - 2 * product)))
@@ -182,11 +196,16 @@ def _similarity(settings: Settings, common: int, product: int, size: int, square
 
 
 @inlined
-def compare(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, index: Index, item: int, row: Ints, parts: Floats) -> int:
+def compare(
+    heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, index: Index, item: int, row: Ints, parts: Floats
+) -> int:
     """Lists in `index.touched` the indexed items that can be like this one, and returns how many they are.
 
     For each, `parts` gets what users and hashtags add to the similarity. `row` is scratch, as long as the item's.
     """
+    start, end = edges_between(heap, item, settings.sharers, settings.since, settings.time)
+    if start == end:  # outside the window
+        return 0
     overlap, touched, own = index.overlap, index.touched, index.buffer
     count = 0
     for side in range(2):
@@ -206,8 +225,7 @@ def compare(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, in
                 overlap[place, side, WITNESS] = node
                 entry = index.entries[at, 3]
     if settings.measure == EUCLIDEAN:
-        start, end = edges_between(heap, item, settings.sharers, settings.since, settings.time)
-        count = len(index.items) if end > start else 0
+        count = len(index.items)
         for each in range(count):
             touched[each] = each
     for each in range(count):

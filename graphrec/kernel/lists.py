@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphrec.graph.edges import SOURCE, TARGET, TIME, VIA, Edges
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, variable
 from graphrec.kernel.blocks import capacity, resize, shortfall
 from graphrec.kernel.heap import (
     EDGE_COUNTS,
@@ -43,7 +43,9 @@ def _sort(heap: Heap, edges: Ints, start: int, end: int) -> None:
     while gap:
         for unsorted in range(start + 2 * gap, end, 2):
             time, ends, place = edges[unsorted], edges[unsorted + 1], unsorted
-            while place - 2 * gap >= start and _precedes(heap, time, ends, edges[place - 2 * gap], edges[place - 2 * gap + 1]):
+            while place - 2 * gap >= start and _precedes(
+                heap, time, ends, edges[place - 2 * gap], edges[place - 2 * gap + 1]
+            ):
                 edges[place], edges[place + 1] = edges[place - 2 * gap], edges[place - 2 * gap + 1]
                 place -= 2 * gap
             edges[place], edges[place + 1] = time, ends
@@ -188,13 +190,16 @@ def change(heap: Heap, marks: Marks, relation: Ints, numbered: Edges, nodes: Int
     pairs = np.empty(len(edges) if relation[FIRST_FORWARD] != NO_SLOT else 0, np.int64)
     for row in range(len(pairs)):
         pairs[row] = edges[row, SOURCE] << 32 | edges[row, TARGET]
-    pairs = pairs[: sort_unique(pairs, np.int64(0), len(pairs))]
+    pairs = pairs[: sort_unique(pairs, variable(0), len(pairs))]
     were_first = _first_times(heap, relation, pairs)
     for direction in range(FORWARD, BACKWARD + 1):
         if relation[direction] != NO_SLOT:
             _change_lists(heap, marks, relation[direction], edges, direction, sign)
     are_first = _first_times(heap, relation, pairs)
-    for firsts, first_sign in ((_differing(pairs, were_first, are_first), REMOVE), (_differing(pairs, are_first, were_first), ADD)):
+    for firsts, first_sign in (
+        (_differing(pairs, were_first, are_first), REMOVE),
+        (_differing(pairs, are_first, were_first), ADD),
+    ):
         for direction in range(FIRST_FORWARD, POOLED + 1):
             if relation[direction] != NO_SLOT and len(firsts):
                 _change_lists(heap, marks, relation[direction], firsts, direction, first_sign)

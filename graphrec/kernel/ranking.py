@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, variable
 from graphrec.kernel.heap import (
     LATEST,
     NOBODY,
@@ -108,7 +108,7 @@ def _passes(heap: Heap, rules: Ints, item: int, time: int) -> bool:
 
 @inlined
 def is_filtered(rules: Ints) -> bool:
-    return len(rules) > RULES_HEADER or rules[CANDIDATES] != ANY or rules[MAX_AGE] != LATEST  # type: ignore[no-any-return]
+    return len(rules) > RULES_HEADER or rules[CANDIDATES] != ANY or rules[MAX_AGE] != LATEST
 
 
 @inlined
@@ -202,9 +202,9 @@ def top_open(
 ) -> tuple[Ints, Bytes, Floats]:
     """`top` of the items that the user has not seen and that pass the rules."""
     accounts = aliases(heap, user, time)
-    mark_seen(heap, marks, rules, accounts, excluded, time, np.int64(BARRED))
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(BARRED))
     for place, item in enumerate(items):
         if marks[item] == BARRED or not passes(heap, rules, item, time):
             scores[place] = 0.0
-    mark_seen(heap, marks, rules, accounts, excluded, time, np.int64(0))
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(0))
     return top(heap, items, scores, count)

@@ -49,7 +49,9 @@ class Runner(ABC):
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top: ...
 
     @abstractmethod
-    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]: ...
+    def paths(
+        self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints
+    ) -> list[list[Path]]: ...
 
 
 class _Namer:
@@ -68,12 +70,16 @@ class WalkRunner(Runner):
         self.plan, self.program = plan, compile_plan(plan)
 
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
-        return walk.rank(arrays.heap, arrays.marks, rules, excluded, start, time, count, *self.program, self.plan.shortlist)
+        return walk.rank(
+            arrays.heap, arrays.marks, rules, excluded, start, time, count, *self.program, self.plan.shortlist
+        )
 
     def trace(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int) -> walk.Trace:
         return walk.trace(arrays.heap, arrays.marks, rules, excluded, start, time, *self.program[:3])
 
-    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+    def paths(
+        self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints
+    ) -> list[list[Path]]:
         frontiers, sources, arrivals = self.trace(arrays, rules, excluded, start, time)
         namer, arrived_at = _Namer(arrays, time), arrivals.items[arrivals.item]
         paths: list[list[Path]] = [[] for _ in items]
@@ -96,20 +102,30 @@ class WalkRunner(Runner):
 class HashtagRunner(Runner):
     def __init__(self, plan: HashtagPlan) -> None:
         super().__init__(plan)
-        self.plan = plan
+        self.plan, shared, tags = plan, rel.SHARED[plan.kind], rel.SHARED_WITH_TAG[plan.kind]
+        # A window can cut off a first share and keep a later one.
+        shares, sharers = (hop if plan.window else hop.first for hop in (shared.forward, shared.backward))
+        total = plan.user_weight + plan.hashtag_weight
+        self.settings = likeness.Settings(
+            shares=SLOT[shares],
+            sharers=SLOT[sharers],
+            tags=SLOT.get(tags.forward, NO_SLOT),
+            tagged=SLOT.get(tags.backward, NO_SLOT),
+            pooled=SLOT[shared.forward.pooled],
+            since=EARLIEST,
+            time=0,
+            measure=likeness.MEASURES.index(plan.measure),
+            empty_match=plan.empty_match,
+            weighted=plan.combine == "wms",
+            user_weight=plan.user_weight / total,
+            hashtag_weight=plan.hashtag_weight / total,
+            mean=plan.aggregate == "mean",
+            top_n=plan.top_n,
+        )
 
     def _prepare(self, arrays: Arrays, user: int, time: int) -> tuple[likeness.Settings, likeness.Inactive, Ints]:
-        plan, shared, tags = self.plan, rel.SHARED[self.kind], rel.SHARED_WITH_TAG[self.kind]
-        # A window can cut off a first share and keep a later one.
-        hops = (shared.forward, shared.backward) if plan.window else (shared.forward.first, shared.backward.first)
-        slots = (SLOT.get(hop, NO_SLOT) for hop in (*hops, tags.forward, tags.backward, shared.forward.pooled))
-        total = plan.user_weight + plan.hashtag_weight
-        settings = likeness.Settings(
-            *slots,  # type: ignore[arg-type]
-            *(time - plan.window if plan.window else EARLIEST, time),
-            *(likeness.MEASURES.index(plan.measure), plan.empty_match, plan.combine == "wms"),
-            *(plan.user_weight / total, plan.hashtag_weight / total, plan.aggregate == "mean", plan.top_n),
-        )
+        plan, shared = self.plan, rel.SHARED[self.kind]
+        settings = self.settings._replace(since=time - plan.window if plan.window else EARLIEST, time=time)
         inactive = np.empty(0, np.bool_)
         if plan.active_user or plan.active_url:
             users, limits = arrays.labelled(Label.User), (plan.active_user, plan.active_url)
@@ -120,16 +136,23 @@ class HashtagRunner(Runner):
         heap, marks, prepared = arrays.heap, arrays.marks, self._prepare(arrays, start, time)
         items, scores = hashtag.score(heap, marks, *prepared)
         if self.plan.neighbours == "global":
-            scores[:] = [hashtag.nearest(heap, marks, *prepared, item, True)[1].sum() for item in items]
+            items = items[scores > 0]
+            scores = np.array(
+                [hashtag.nearest(heap, marks, *prepared, item, True)[1].sum() for item in items], np.float64
+            )
         return top_open(heap, marks, rules, excluded, start, time, count, items, scores), True
 
-    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+    def paths(
+        self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints
+    ) -> list[list[Path]]:
         prepared, namer = self._prepare(arrays, start, time), _Namer(arrays, time)
         among_all = self.plan.neighbours == "global"
         return [
             [
                 namer.path(name, part, [mine, common], time)
-                for (mine, *commons), parts in zip(*hashtag.nearest(arrays.heap, arrays.marks, *prepared, item, among_all), strict=True)
+                for (mine, *commons), parts in zip(
+                    *hashtag.nearest(arrays.heap, arrays.marks, *prepared, item, among_all), strict=True
+                )
                 for name, common, part in zip(("users", "hashtags"), commons, parts, strict=True)
                 if part
             ]
@@ -144,18 +167,24 @@ class SessionRunner(Runner):
 
     def _score(self, arrays: Arrays, user: int, time: int, sources: int, asked: Ints) -> sessions.Scored:
         plan = self.plan
+        since, latest = time - plan.window if plan.window else EARLIEST, plan.empty_session == "latest"
         settings = sessions.Settings(
-            *(*self.slots, time - plan.window if plan.window else EARLIEST, time),
-            *(plan.beta, plan.eta, plan.rho, plan.session_length, plan.empty_session == "latest", sources),
+            *self.slots, since, time, plan.beta, plan.eta, plan.rho, int(plan.session_length), latest, sources
         )
         own_lengths = [(arrays.find_user(name, time), length) for name, length in plan.session_lengths.items()]
-        return sessions.score(arrays.heap, arrays.marks, settings, np.array(own_lengths, np.int64).reshape(-1, 2), user, asked)
+        return sessions.score(
+            arrays.heap, arrays.marks, settings, np.array(own_lengths, np.int64).reshape(-1, 2), user, asked
+        )
 
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
         scored = self._score(arrays, start, time, sessions.FROM_USER | sessions.FROM_SESSION, NO_NODES)
-        return top_open(arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores), True
+        return top_open(
+            arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores
+        ), True
 
-    def paths(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints) -> list[list[Path]]:
+    def paths(
+        self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints
+    ) -> list[list[Path]]:
         namer = _Namer(arrays, time)
         paths: list[list[Path]] = [[] for _ in items]
         for name, source in (("history", sessions.FROM_USER), ("session", sessions.FROM_SESSION)):

@@ -83,7 +83,9 @@ def _seeds(heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, user
 
 
 @compiled
-def _middles(heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, seeds: Ints, weights: Floats) -> tuple[Ints, Floats]:
+def _middles(
+    heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, seeds: Ints, weights: Floats
+) -> tuple[Ints, Floats]:
     """The second step. A row for each user and session reached: its user, the start and end of its shares, a seed."""
     reached = longest = 0
     for item in seeds:

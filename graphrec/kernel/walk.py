@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, variable
 from graphrec.kernel.frontiers import Frontiers, decayed, spread
 from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, cut, edges_before, label_of
 from graphrec.kernel.keys import Bytes
@@ -25,15 +25,25 @@ class Trace(NamedTuple):
 
 
 @compiled
-def trace(heap: Heap, marks: Marks, rules: Ints, excluded: Ints, start: int, time: int, steps: Table, landings: Table, walks: Table) -> Trace:
+def trace(
+    heap: Heap,
+    marks: Marks,
+    rules: Ints,
+    excluded: Ints,
+    start: int,
+    time: int,
+    steps: Table,
+    landings: Table,
+    walks: Table,
+) -> Trace:
     """`start` is a user, an item or NOBODY."""
     from_item = start != NOBODY and label_of(heap, start) != USER
     accounts = aliases(heap, NOBODY if from_item else start, time)
     frontiers = spread(heap, marks, steps, np.full(1, start, np.int64) if from_item else accounts, time)
     sources = gather(heap, marks, landings, walks, frontiers, time)
-    mark_seen(heap, marks, rules, accounts, excluded, time, np.int64(BARRED))
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(BARRED))
     arrivals = land(heap, marks, rules, landings, sources, time)
-    mark_seen(heap, marks, rules, accounts, excluded, time, np.int64(0))
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(0))
     return Trace(frontiers, sources, arrivals)
 
 
@@ -51,7 +61,9 @@ def signals(heap: Heap, rules: Ints, user: int, time: int, walks: Table, traced:
             source = arrivals.source[arrival]
             mass, visit = sources.damping[source] * arrivals.decay[arrival], sources.first_visit[source]
             while visit >= 0:
-                table[row, _ITEM_SIGNALS + sources.visits[visit, 0]] += mass * frontiers.weights[sources.visits[visit, 1]]
+                table[row, _ITEM_SIGNALS + sources.visits[visit, 0]] += (
+                    mass * frontiers.weights[sources.visits[visit, 1]]
+                )
                 visit = sources.visits[visit, 2]
 
     mine, my_end = (0, 0) if user == NOBODY else edges_before(heap, user, rules[SHARES], time)

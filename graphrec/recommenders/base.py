@@ -36,7 +36,7 @@ class Recommender(ABC, Generic[P]):
     """A method with its parameters and model. It is made once and answers many queries, from any thread."""
 
     name: ClassVar[str]
-    Params: type[P]
+    params_type: type[P]
     """Its defaults are the default preset."""
     presets: ClassVar[Mapping[str, Mapping[str, object]]] = {"paper": {}}
     kinds: ClassVar[tuple[Kind, ...]] = KINDS
@@ -54,8 +54,10 @@ class Recommender(ABC, Generic[P]):
         if kind not in cls.kinds:
             raise OptionError(f"{cls.name} recommends {' and '.join(cls.kinds)}, not {kind}. Choose another --kind.")
         if preset != DEFAULT_PRESET and preset not in cls.presets:
-            raise OptionError(f"{cls.name} has no preset {preset!r}. Choose from {', '.join((DEFAULT_PRESET, *cls.presets))}.")
-        return parse_params(cls.name, cls.Params, {**cls.presets.get(preset, {}), **values})
+            raise OptionError(
+                f"{cls.name} has no preset {preset!r}. Choose from {', '.join((DEFAULT_PRESET, *cls.presets))}."
+            )
+        return parse_params(cls.name, cls.params_type, {**cls.presets.get(preset, {}), **values})
 
     @classmethod
     def fit(cls, store: "EmbeddedStore", key: ModelKey, params: P) -> Model:

@@ -39,7 +39,7 @@ def trained_plan(plan: WalkPlan, settings: dict[str, Any]) -> WalkPlan:
 
 class Blend(Recommender[Params]):
     name = "blend"
-    Params = BlendParams
+    params_type = BlendParams
     presets: ClassVar = {"fast": {}, "paper": {}}
     learns = True
 
@@ -47,7 +47,9 @@ class Blend(Recommender[Params]):
         super().__init__(kind, preset, params, model)
         plan = built_in_plan(kind, preset, params)
         plan = trained_plan(plan, model.settings) if model else plan
-        self.plan = replace(plan, walks=tuple(replace(walk, weight=walk.weight * getattr(params, walk.name)) for walk in plan.walks))
+        self.plan = replace(
+            plan, walks=tuple(replace(walk, weight=walk.weight * getattr(params, walk.name)) for walk in plan.walks)
+        )
         self.sentences = {walk.name: walk.reason for walk in blend_walks(kind)}
 
     @classmethod
@@ -58,4 +60,8 @@ class Blend(Recommender[Params]):
 
     def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
         ranking = store.rank(self.plan, query, explain)
-        return ranking if len(ranking.items) == query.count else fill_up(ranking, popular_plans(self.kind), store, query, explain)
+        return (
+            ranking
+            if len(ranking.items) == query.count
+            else fill_up(ranking, popular_plans(self.kind), store, query, explain)
+        )

@@ -32,7 +32,7 @@ class HashtagParams(Params, frozen=True):
 
 class Hashtag(Traversal[HashtagParams]):
     name = "hashtag"
-    Params = HashtagParams
+    params_type = HashtagParams
     presets: ClassVar = {"paper": {"user_weight": 0.5, "hashtag_weight": 0.5}}
 
     def __init__(self, kind: Kind, preset: str, params: HashtagParams, model: Model | None) -> None:
@@ -42,5 +42,7 @@ class Hashtag(Traversal[HashtagParams]):
     def sentence(self, walk: str, paths: list[Path], time: int) -> str:
         """A path is an item of the user's and, unless only Euclidean distance links the two, a node that both have."""
         if linked := [path for path in paths if len(path.nodes) == 2]:
-            return filled("shared {} {{via}}, like your {{first}}".format("by" if walk == "users" else "with"), linked, time)
+            return filled(
+                "shared {} {{via}}, like your {{first}}".format("by" if walk == "users" else "with"), linked, time
+            )
         return filled(f"has about as few {walk} as your {{first}}", paths, time)

@@ -57,7 +57,11 @@ def _typed(value: object) -> object:
 
 def _custom(kind: type, value: Any) -> object:
     if kind is DurationsByUser:
-        pairs = value.items() if isinstance(value, Mapping) else (pair.rpartition(":")[::2] for pair in str(value).split(","))
+        pairs = (
+            value.items()
+            if isinstance(value, Mapping)
+            else (pair.rpartition(":")[::2] for pair in str(value).split(","))
+        )
         return DurationsByUser({str(user).strip(): _custom(Duration, length) for user, length in pairs})  # type: ignore[misc]
     if (duration := parse_duration(value)) <= 0:
         raise ValueError("it must be longer than 0")

@@ -24,7 +24,9 @@ class PopularParams(Params, frozen=True):
 def popular_plans(kind: Kind, half_life: int = HALF_LIFE) -> tuple[WalkPlan, ...]:
     """Over the latest shares of items that are open to the user; and over all, for when those hold too few."""
     curves = (((half_life, 1.0),),)
-    return tuple(WalkPlan(kind, (popular_walk(kind, cap),), curves, filter_first=True) for cap in (LATEST_SHARES, UNCAPPED))
+    return tuple(
+        WalkPlan(kind, (popular_walk(kind, cap),), curves, filter_first=True) for cap in (LATEST_SHARES, UNCAPPED)
+    )
 
 
 def fill_up(ranking: Ranking, plans: tuple[WalkPlan, ...], store: Reader, query: Query, explain: bool) -> Ranking:
@@ -46,7 +48,7 @@ def fill_up(ranking: Ranking, plans: tuple[WalkPlan, ...], store: Reader, query:
 
 class Popular(Recommender[PopularParams]):
     name = "popular"
-    Params = PopularParams
+    params_type = PopularParams
 
     def __init__(self, kind: Kind, preset: str, params: PopularParams, model: Model | None) -> None:
         super().__init__(kind, preset, params, model)

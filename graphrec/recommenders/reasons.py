@@ -20,8 +20,10 @@ class Reason(Struct, frozen=True):
     """The nodes between the user and the item, on the heaviest of the paths."""
 
 
-def reasons_for(score: float, paths: list[Path], time: int, sentence: Callable[[str, list[Path], int], str]) -> tuple[Reason, ...]:
-    """One for each walk, the greatest first. `sentence` gets the walk's name, its paths, heaviest first, and the time."""
+def reasons_for(
+    score: float, paths: list[Path], time: int, sentence: Callable[[str, list[Path], int], str]
+) -> tuple[Reason, ...]:
+    """One for each walk, the greatest first. `sentence` gets the walk, its paths, heaviest first, and the time."""
     by_walk: dict[str, list[Path]] = {}
     for path in sorted(paths, key=lambda path: (-float(f"{path.mass:.9g}"), [node.key for node in path.nodes])):
         if path.mass > 0:

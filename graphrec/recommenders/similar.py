@@ -12,7 +12,7 @@ _SLOW_CURVE = ((365 * DAY, 1.0),)  # age only settles what likeness leaves equal
 
 class Similar(Traversal[Params]):
     name = "similar"
-    Params = Params
+    params_type = Params
 
     def __init__(self, kind: Kind) -> None:
         super().__init__(kind, DEFAULT_PRESET, Params(), None)

@@ -27,7 +27,7 @@ class SessionParams(Params, frozen=True):
 
 class SessionGraph(Traversal[SessionParams]):
     name = "stg"
-    Params = SessionParams
+    params_type = SessionParams
 
     def __init__(self, kind: Kind, preset: str, params: SessionParams, model: Model | None) -> None:
         super().__init__(kind, preset, params, model)

@@ -85,6 +85,13 @@ class Reader(ABC):
     def model(self, key: ModelKey) -> Model: ...
 
     @abstractmethod
+    def activity(self, bounds: list[int]) -> list[int]:
+        """How many dated records, copies aside, lie from each of these ascending times to before the next."""
+
+    @abstractmethod
+    def note(self, name: str) -> str | None: ...
+
+    @abstractmethod
     def local(self) -> AbstractContextManager["EmbeddedStore"]:
         """The same records and models as arrays on this machine, for work that asks thousands of questions."""
 
@@ -93,6 +100,21 @@ class Writer(ABC):
     @abstractmethod
     def add(self, records: list[Record]) -> Tally:
         """Takes what `admission.admit` lets in, deletes included."""
+
+    @abstractmethod
+    def remove(self, records: list[Record]) -> None:
+        """Takes out exactly these records. Unlike a delete, it does not keep them from coming back."""
+
+    @abstractmethod
+    def expire(self, before: int, most: int) -> int:
+        """Removes up to `most` dated records from before a time, and returns how many.
+
+        A delete counts as made when it was stored, and one that keeps a user out never expires.
+        """
+
+    @abstractmethod
+    def set_note(self, name: str, value: str) -> None:
+        """Keeps a short text, such as a stream's cursor. It lands no earlier than what was added before it."""
 
     @abstractmethod
     def part(self) -> AbstractContextManager[None]:
@@ -107,6 +129,13 @@ class Store(Reader):
     @abstractmethod
     def save_model(self, model: Model) -> None:
         """Replaces any model with the same key."""
+
+    @abstractmethod
+    def delete_models(self, keys: Collection[ModelKey]) -> None: ...
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """Clears the store's files of what has been removed, as far as it has them in its own hands."""
 
     @abstractmethod
     def close(self) -> None: ...

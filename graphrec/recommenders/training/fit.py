@@ -37,7 +37,9 @@ def fit_blend(store: EmbeddedStore, key: ModelKey, plan: WalkPlan) -> dict[str, 
     plan = _fit_walks(store, key, plan, examples)
     return {
         "weights": {each.name: each.weight for each in plan.walks},
-        "curves": {each.name: [weight for _, weight in curve] for each, curve in zip(plan.walks, plan.curves, strict=True)},
+        "curves": {
+            each.name: [weight for _, weight in curve] for each, curve in zip(plan.walks, plan.curves, strict=True)
+        },
         "exponents": _fit_signals(store, plan, examples),
         "examples": len(examples),
     }
@@ -52,14 +54,22 @@ def _examples(store: EmbeddedStore, key: ModelKey) -> list[Question]:
         return questions(arrays, key.kind, since, key.cutoff, key.horizon, EXAMPLES)
 
 
-def _replay(store: EmbeddedStore, runner: WalkRunner, examples: list[Question], what: str) -> Iterator[tuple[Arrays, int, int, walk.Trace, Ints]]:
+def _replay(
+    store: EmbeddedStore, runner: WalkRunner, examples: list[Question], what: str
+) -> Iterator[tuple[Arrays, int, int, walk.Trace, Ints]]:
     """Holds off writers for one example at a time."""
     with progress.task(f"Learning {what} for {runner.kind}", len(examples)) as advance:
         for example in examples:
             with store.cache as arrays:
                 user = arrays.find(Label.User, example.user)
                 wanted = np.array(arrays.find_all(ITEM_LABEL[runner.kind], example.wanted), np.int64)
-                yield arrays, user, example.time, runner.trace(arrays, runner.no_rules, NO_NODES, user, example.time), wanted
+                yield (
+                    arrays,
+                    user,
+                    example.time,
+                    runner.trace(arrays, runner.no_rules, NO_NODES, user, example.time),
+                    wanted,
+                )
             advance(1)
 
 
@@ -76,7 +86,8 @@ def _fit_walks(store: EmbeddedStore, key: ModelKey, plan: WalkPlan, examples: li
     if len(hits) < FEWEST_EXAMPLES:
         raise TooLittleDataError(
             f"too little to learn from for {key.kind} before {format_time(key.cutoff)}: it takes {FEWEST_EXAMPLES} "
-            f"recent shares of what somebody else had shared, and there are {len(hits)}. Load more, or use the built-in weights."
+            f"recent shares of what somebody else had shared, and there are {len(hits)}. "
+            "Load more, or use the built-in weights."
         )
     landings = runner.program.walks[:, 1].astype(np.int64)
     built_in = np.array([each.weight for each in plan.walks]), np.array([weight for _, weight in plan.curves[0]])

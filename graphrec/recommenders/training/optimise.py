@@ -17,7 +17,9 @@ def _minimum(loss: Callable[[Floats], tuple[float, Floats]], start: Floats) -> F
     return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x  # type: ignore[no-any-return]
 
 
-def fit_mix(hits: Floats, totals: Floats, importance: Floats, landings: Ints, weights: Floats, curve: Floats) -> tuple[Floats, Floats]:
+def fit_mix(
+    hits: Floats, totals: Floats, importance: Floats, landings: Ints, weights: Floats, curve: Floats
+) -> tuple[Floats, Floats]:
     """Weights of the walks, and a curve for each landing, that minimise -log(the shared item's sum / all items' sums).
 
     `hits` and `totals` are masses by example, walk and half-life; `landings` gives each walk's.

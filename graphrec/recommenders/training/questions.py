@@ -19,7 +19,9 @@ class Question(NamedTuple):
     """Keys of the items that the user first shares from `time` on, within the horizon, and others had shared before."""
 
 
-def questions(arrays: Arrays, kind: Kind, since: int, until: int, horizon: int, count: int, seed: int = 0) -> list[Question]:
+def questions(
+    arrays: Arrays, kind: Kind, since: int, until: int, horizon: int, count: int, seed: int = 0
+) -> list[Question]:
     """A sample in time order, the same whatever the order of loading. Times are multiples of the horizon."""
     times, ends = arrays.edges(EVERYONE, rel.SHARED[kind].forward.pooled)
     start, end = times.searchsorted((since, until))
@@ -36,4 +38,11 @@ def questions(arrays: Arrays, kind: Kind, since: int, until: int, horizon: int, 
     wanted: dict[int, list[str]] = {}
     for group, key in zip(groups[rows].tolist(), arrays.keys_of(items[rows]), strict=True):
         wanted.setdefault(group, []).append(key)
-    return list(map(Question, arrays.keys_of(users[chosen]), asked_at[chosen].tolist(), map(wanted.__getitem__, groups[chosen].tolist())))
+    return list(
+        map(
+            Question,
+            arrays.keys_of(users[chosen]),
+            asked_at[chosen].tolist(),
+            map(wanted.__getitem__, groups[chosen].tolist()),
+        )
+    )

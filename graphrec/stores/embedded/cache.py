@@ -56,7 +56,11 @@ class Cache:
         try:
             state, journal = self._lock.read(), position(self._database.connection)
             # At first a cache must hold all of the journal. Later, a writer that is still at work will see to that.
-            if state.status == READY and self._is_sound(state, journal) and (self._seen or state.applied == journal.clock):
+            if (
+                state.status == READY
+                and self._is_sound(state, journal)
+                and (self._seen or state.applied == journal.clock)
+            ):
                 self._adopt(state)
                 return
         finally:
@@ -75,7 +79,9 @@ class Cache:
             state, journal = self._lock.read(), position(connection)
             try:
                 try:
-                    state = self._catch_up(state if self._is_sound(state, journal) else self._start_anew(state, journal), journal)
+                    state = self._catch_up(
+                        state if self._is_sound(state, journal) else self._start_anew(state, journal), journal
+                    )
                 except LookupError:  # it lacks an edge that it must have
                     state = self._catch_up(self._start_anew(state, journal), journal)
             except OSError:
@@ -101,7 +107,9 @@ class Cache:
 
     def _is_as_left(self, state: State) -> bool:
         # Linux sets a mapped file's mtime at the write; other systems, at any time up to the flush.
-        return self._file.is_as_left(state.words, state.modified if sys.platform == "linux" or not state.booted else None)
+        return self._file.is_as_left(
+            state.words, state.modified if sys.platform == "linux" or not state.booted else None
+        )
 
     def _is_sound(self, state: State, journal: Position) -> bool:
         return (
@@ -145,12 +153,18 @@ class Cache:
 
     def _changed(self, state: State, applied: int) -> State:
         self._has_written, self._mapped = True, (state.build, len(self._arrays.heap))
-        changed = state._replace(status=BEHIND, applied=applied, words=len(self._arrays.heap), modified=self._file.stamp())
+        changed = state._replace(
+            status=BEHIND, applied=applied, words=len(self._arrays.heap), modified=self._file.stamp()
+        )
         return self._lock.write(changed)
 
     def _steps(self, applied: int, last: int) -> Iterator[tuple[Changes, int]]:
         connection, is_long = self._database.connection, last - applied > STEP // 10
-        with progress.task("Building the graph", last - applied) if is_long else nullcontext(lambda done: None) as advance:
+        with (
+            progress.task("Building the graph", last - applied)
+            if is_long
+            else nullcontext(lambda done: None) as advance
+        ):
             for earlier in range(applied, last, STEP):
                 before, after = Snapshot(connection, earlier), Snapshot(connection, min(last, earlier + STEP))
                 yield edge_changes(before, after, after.added_since(earlier), after.removed_since(earlier)), after.clock

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from graphrec.errors import StoreError
@@ -25,15 +26,16 @@ CREATE TABLE records (
     removed INTEGER,            -- the change that removed it; the row stays until the cache has seen that
     id TEXT NOT NULL,
     shared TEXT,                -- the post that it reposts, quotes or likes
-    content INTEGER,            -- these three for copies only: a hash of all but time and via
-    time INTEGER,
-    via TEXT,
+    time INTEGER,               -- what expiry goes by
+    via TEXT,                   -- these two for copies only
+    content INTEGER,            -- a hash of all but time and via
     body BLOB NOT NULL          -- MessagePack
 );
-CREATE UNIQUE INDEX records_by_id ON records (id, content, time, via);
+CREATE INDEX records_by_id ON records (id, content);
 CREATE INDEX records_by_shared ON records (shared) WHERE shared IS NOT NULL;
-CREATE INDEX records_by_via ON records (via) WHERE via IS NOT NULL;
+CREATE UNIQUE INDEX copies ON records (via, id, content, time) WHERE via IS NOT NULL AND removed IS NULL;
 CREATE INDEX records_by_removal ON records (removed) WHERE removed IS NOT NULL;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE models (
     method TEXT, kind TEXT, horizon INTEGER, preset TEXT, cutoff INTEGER,
     settings TEXT NOT NULL,     -- JSON
@@ -68,7 +70,9 @@ class Database:
         if tables and application != _APPLICATION_ID:
             raise StoreError(f"{self.folder / FILE_NAME} is not a graphrec database. Choose another --store.")
         if version > FORMAT_VERSION:
-            raise StoreError(f"{self.folder} has format {version}, and this graphrec reads up to {FORMAT_VERSION}. Upgrade graphrec.")
+            raise StoreError(
+                f"{self.folder} has format {version}, and this graphrec reads up to {FORMAT_VERSION}. Upgrade graphrec."
+            )
         return not tables
 
     def create(self) -> None:
@@ -87,27 +91,32 @@ class Database:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """To write. It waits for as long as another writer takes."""
         connection = self.connection
-        if not _begin(connection):
-            log.info("Waiting for another writer to finish with this store.")
-            while not _begin(connection):
-                pass
+        _when_free(connection, "BEGIN IMMEDIATE")
         try:
             yield connection
             connection.execute("COMMIT")
         finally:
             connection.rollback()
 
+    def rewrite(self) -> None:
+        """Leaves no deleted bytes in the file or its write-ahead log. `secure_delete` misses those of moved rows."""
+        _when_free(self.connection, "VACUUM")
+        _when_free(self.connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         """Each thread's connection closes as it loses its last reference."""
         self._thread = threading.local()
 
 
-def _begin(connection: sqlite3.Connection) -> bool:
-    """False if another writer is still busy after the connection's timeout."""
-    try:
-        connection.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
+def _when_free(connection: sqlite3.Connection, statement: str) -> None:
+    """Each attempt waits for the connection's timeout, between which Ctrl-C gets through."""
+    for attempt in count():
+        if attempt == 1:
+            log.info("Waiting for another process to finish with this store.")
+        try:
+            is_busy = (connection.execute(statement).fetchone() or (False,))[0]  # a checkpoint says so in a row
+        except sqlite3.OperationalError as error:
+            if not (is_busy := error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY):
+                raise
+        if not is_busy:
+            return

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import json, msgpack
 from xxhash import xxh3_64_intdigest
 
-from graphrec.graph.admission import Tally, admit
+from graphrec.graph.admission import Tally, admit, expiry_time
 from graphrec.graph.versions import content
 from graphrec.records import Delete, Post, Record, shared_post
 from graphrec.stores.base import Writer
@@ -92,14 +92,34 @@ class JournalWriter(Writer):
             deleted = [record for record in admitted if type(record) is Delete]
             self._advance(len(admitted))
             if deleted:
-                self._remove(deleted)
+                self._carry_out(deleted)
         return tally
 
-    def _remove(self, deletes: list[Delete]) -> None:
+    def _carry_out(self, deletes: list[Delete]) -> None:
         """In the same change as the last record added. A delete itself stays, to keep its id out."""
-        statement = "UPDATE records SET removed = ? WHERE (id = ?2 OR via = ?2) AND removed IS NULL AND body != ?3"
-        rows = [(self.clock, delete.id, _encode(delete)) for delete in deletes]
-        self.has_removed |= self.connection.executemany(statement, rows).rowcount > 0
+        self._mark("id = ? AND body != ?", [(delete.id, _encode(delete)) for delete in deletes])
+        self._mark("via = ?", [(delete.id,) for delete in deletes])
+
+    def remove(self, records: list[Record]) -> None:
+        self._advance(1)
+        self._mark("id = ? AND body = ?", [(record.id, _encode(record)) for record in records])
+
+    def expire(self, before: int, most: int) -> int:
+        old = self.connection.execute(
+            "SELECT added FROM records WHERE time < ? AND removed IS NULL LIMIT ?", (before, most)
+        ).fetchall()
+        if old:
+            self._advance(1)
+        return self._mark("added = ?", old)
+
+    def set_note(self, name: str, value: str) -> None:
+        self.connection.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def _mark(self, condition: str, rows: Iterable[tuple[object, ...]]) -> int:
+        statement = f"UPDATE records SET removed = {self.clock} WHERE {condition} AND removed IS NULL"
+        count = self.connection.executemany(statement, rows).rowcount
+        self.has_removed |= count > 0
+        return count
 
     def _advance(self, changes: int) -> None:
         self.clock += changes
@@ -131,4 +151,4 @@ def _row(number: int, record: Record) -> tuple[object, ...]:
     if type(record) is Post and record.via:
         digest = xxh3_64_intdigest(_encode(content(record))) >> 1
         return number, record.id, shared_post(record), digest, record.time, record.via, _encode(record)
-    return number, record.id, shared_post(record), None, None, None, _encode(record)
+    return number, record.id, shared_post(record), None, expiry_time(record), None, _encode(record)

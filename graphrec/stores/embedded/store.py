@@ -1,12 +1,13 @@
 """The embedded store's side of the store interface."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
 import msgspec
+import numpy as np
 
 from graphrec.errors import StoreError
 from graphrec.kernel.arrays import Arrays
@@ -22,6 +23,8 @@ from graphrec.stores.models import Model, ModelKey, pack_arrays, unpack_arrays
 from graphrec.walks import relations as rel
 from graphrec.walks.plans import Node, Plan, Query, Ranking
 from graphrec.walks.relations import ITEM_LABEL, KINDS, PUBLIC_LABELS, Kind, Label
+
+_IS_MODEL = "(method, kind, horizon, preset, cutoff) = (?,?,?,?,?)"
 
 
 class EmbeddedStore(Store):
@@ -110,10 +113,19 @@ class EmbeddedStore(Store):
                 yield decoded(batch)
 
     def model(self, key: ModelKey) -> Model:
-        statement = "SELECT settings, arrays FROM models WHERE (method, kind, horizon, preset, cutoff) = (?,?,?,?,?)"
+        statement = f"SELECT settings, arrays FROM models WHERE {_IS_MODEL}"
         with self._errors():
             settings, arrays = self.database.connection.execute(statement, msgspec.structs.astuple(key)).fetchone()
             return Model(key, msgspec.json.decode(settings), unpack_arrays(arrays))
+
+    def activity(self, bounds: list[int]) -> list[int]:
+        with self.cache as arrays:
+            return np.diff(arrays.edges(EVERYONE, rel.ACTIVE.forward)[0].searchsorted(bounds)).tolist()  # type: ignore[no-any-return]
+
+    def note(self, name: str) -> str | None:
+        with self._errors():
+            row = self.database.connection.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+            return row[0] if row else None
 
     def local(self) -> AbstractContextManager[Self]:
         return nullcontext(self)
@@ -129,11 +141,28 @@ class EmbeddedStore(Store):
                     purge(connection, applied)
 
     def save_model(self, model: Model) -> None:
-        row = *msgspec.structs.astuple(model.key), msgspec.json.encode(model.settings).decode(), pack_arrays(model.arrays)
+        row = (
+            *msgspec.structs.astuple(model.key),
+            msgspec.json.encode(model.settings).decode(),
+            pack_arrays(model.arrays),
+        )
+        self._change_models("INSERT OR REPLACE INTO models VALUES (?,?,?,?,?,?,?)", [row])
+
+    def delete_models(self, keys: Collection[ModelKey]) -> None:
+        self._change_models(f"DELETE FROM models WHERE {_IS_MODEL}", map(msgspec.structs.astuple, keys))
+
+    def _change_models(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         with self._errors():
             with self.database.transaction() as connection:
-                connection.execute("INSERT OR REPLACE INTO models VALUES (?,?,?,?,?,?,?)", row)
+                connection.executemany(statement, rows)
             self.cache.note_new_model()
+
+    def scrub(self) -> None:
+        with self._errors():
+            applied = self.cache.update()
+            with self.database.transaction() as connection:
+                purge(connection, applied)
+            self.database.rewrite()
 
     def close(self) -> None:
         with self._errors():

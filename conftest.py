@@ -1,0 +1,35 @@
+"""Fixtures for the tests and for the examples in docstrings."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+import graphrec
+
+# No shrinking: with a store to fill for each attempt it takes minutes.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    phases=[Phase.explicit, Phase.generate],
+    report_multiple_bugs=False,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+for name in ("GRAPHREC_STORE", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+    os.environ.pop(name, None)  # no test may reach a store that somebody uses
+
+
+@pytest.fixture(autouse=True)
+def _names_for_examples(request, doctest_namespace):
+    """`scratch` is a place for a new store, and `demo` an open one with synthetic posts."""
+    source = getattr(getattr(request.node, "dtest", None), "docstring", None) or ""
+    if "scratch" in source:
+        doctest_namespace["scratch"] = request.getfixturevalue("tmp_path") / "scratch"
+    if "demo." in source:
+        doctest_namespace["demo"] = demo = graphrec.open(request.getfixturevalue("tmp_path") / "demo")
+        request.addfinalizer(demo.close)
+        demo.load_demo(2000)

@@ -1,0 +1,7 @@
+"""Moving a whole store."""
+
+from graphrec.api.handle import Handle
+
+
+class Copying(Handle):
+    pass

@@ -1,0 +1,7 @@
+"""Comparing methods."""
+
+from graphrec.api.handle import Handle
+
+
+class Evaluating(Handle):
+    pass

@@ -1,0 +1,5 @@
+"""`evaluate`."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()

@@ -1,0 +1,5 @@
+"""Commands for Neo4j."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()

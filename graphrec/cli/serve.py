@@ -1,0 +1,5 @@
+"""`serve`."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()

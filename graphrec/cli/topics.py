@@ -1,0 +1,5 @@
+"""`topics` and `trending`."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()

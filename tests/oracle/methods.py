@@ -1,0 +1,165 @@
+"""Each traversal as its formula reads."""
+
+from collections import Counter, defaultdict
+from math import prod, sqrt
+
+import networkx as nx
+
+from graphrec.times import SECOND
+from graphrec.walks.signals import PART_FLOOR, TIME_FLOOR
+from graphrec.walks.steps import decay
+from tests.oracle.graph import ITEM, best, merged
+
+EVERYONE = ("Everyone", "")
+
+
+def follow(slow, node, hop):
+    """(time, next node), by time and then key."""
+    if hop.from_everyone:
+        users = [user for user in slow.graph if user[0] == "User"]
+        return sorted(
+            (edge for user in users for edge in follow(slow, user, hop.relation.forward.first)),
+            key=lambda edge: (edge[0], edge[1][1]),
+        )
+    label = hop.end.name if hop.end.name in ITEM.values() else None
+    edges = [(other, time) for time, other, _ in slow.edges(node, hop.relation.name, reverse=hop.reverse, label=label)]
+    return [(time, other) for other, time in (merged(edges) if hop.first_only else edges)]
+
+
+def walk_masses(slow, walk, curve, starts):
+    frontier, reached_at = dict.fromkeys([EVERYONE] if walk.from_everyone else starts, 1.0), {}
+    for number, step in enumerate(walk.steps, 1):
+        is_last, weights, times = number == len(walk.steps), defaultdict(float), {}
+        for node, weight in frontier.items():
+            at = reached_at[node] if step.before_me else slow.time
+            edges = [edge for edge in follow(slow, node, step.hop) if edge[0] < at]
+            taken = [(time, slow.holder(other) if step.to_accounts else other) for time, other in edges]
+            for time, other in [edge for edge in taken if is_last or edge[1] not in (None, starts[0])][-step.cap :]:
+                mix = curve if is_last else [(step.half_life or float("inf"), 1)]
+                weights[other] += (
+                    weight * sum(part * decay(at - time, h) for h, part in mix) / len(edges) ** step.damping
+                )
+                times[other] = time
+        if is_last:
+            return weights
+        kept = best(weights)[: step.keep]
+        frontier, reached_at = {node: weights[node] / sum(weights[each] for each in kept) for node in kept}, times
+    raise AssertionError
+
+
+def walks(slow, plan, start):
+    starts, seen = ([start], {start}) if plan.from_item else (slow.aliases(start), slow.seen(start))
+    masses = [walk_masses(slow, walk, curve, starts) for walk, curve in zip(plan.walks, plan.curves, strict=True)]
+    sums = {
+        item: sum(walk.weight * mass.get(item, 0) for walk, mass in zip(plan.walks, masses, strict=True))
+        for item in {item for mass in masses for item in mass} - seen
+    }
+    if not plan.exponents or not sums:
+        return sums
+
+    def factor(item):
+        shares = [
+            time for _, time in merged((user, time) for time, user, _ in slow.edges(item, "SHARED", reverse=True))
+        ]
+        mine = [
+            time for _, time in merged((other, time) for time, other, _ in slow.edges(start, "SHARED", label=item[0]))
+        ]
+        first, last = min(shares, default=slow.time), max(shares, default=slow.time)
+        signals = {
+            "sum": sums[item],
+            "shares": max(1, len(shares)),
+            "age": (TIME_FLOOR + slow.time - first) / SECOND,
+            "idle": (TIME_FLOOR + slow.time - last) / SECOND,
+            "passed": 1 + sum(time >= first for time in mine),
+            "passed_again": 1 + sum(time >= last for time in mine),
+        }
+        for walk, mass in zip(plan.walks, masses, strict=True):
+            signals[walk.name] = PART_FLOOR + walk.weight * mass.get(item, 0) / sums[item]
+        return prod(signal ** plan.exponents.get(name, 0) for name, signal in signals.items())
+
+    factors = {item: factor(item) for item in best(sums)[: plan.shortlist]}
+    return {item: total * factors.get(item, min(factors.values())) for item, total in sums.items()}
+
+
+def visible(slow, plan, type):
+    """(source, target, data) within the window, of the plan's kind."""
+    since = slow.time - plan.window if plan.window else 0
+    edges = slow.graph.edges(data=True)
+    return [
+        (a, b, data)
+        for a, b, data in edges
+        if data["type"] == type and data["time"] >= since and ITEM[plan.kind] in (a[0], b[0])
+    ]
+
+
+def hashtag(slow, plan, user):
+    shares = visible(slow, plan, "SHARED")
+    posts = Counter(sharer for sharer, _ in {(sharer, data["post"] or n) for n, (sharer, _, data) in enumerate(shares)})
+    active = {sharer for sharer in posts if posts[sharer] > plan.active_user} | {user}
+    users, tags = defaultdict(Counter), defaultdict(Counter)
+    for sharer, item, _ in shares:
+        if sharer in active:
+            users[item][sharer] = 1
+    for item, tag, sharer in {(item, tag, data["user"]) for item, tag, data in visible(slow, plan, "SHARED_WITH_TAG")}:
+        tags[item][tag] += sharer in active
+    items = [item for item in users if len(users[item]) > plan.active_url]
+
+    def measure(a, b):
+        a, b = +a, +b
+        if not (a and b) and not (plan.measure == "euclidean" and plan.empty_match):
+            return 0
+        common = len(a.keys() & b.keys())
+        return {
+            "cosine": lambda: (
+                sum(a[k] * b[k] for k in a) / sqrt(sum(x * x for x in a.values()) * sum(x * x for x in b.values()))
+            ),
+            "jaccard": lambda: common / len(a.keys() | b.keys()),
+            "dice": lambda: 2 * common / (len(a) + len(b)),
+            "euclidean": lambda: 1 / (1 + sqrt(sum((a[k] - b[k]) ** 2 for k in a.keys() | b.keys()))),
+        }[plan.measure]()
+
+    def similarity(i, j):
+        by_users, by_tags = measure(users[i], users[j]), measure(tags[i], tags[j])
+        if plan.combine == "maxs":
+            return max(by_users, by_tags)
+        return (plan.user_weight * by_users + plan.hashtag_weight * by_tags) / (plan.user_weight + plan.hashtag_weight)
+
+    def score(item):
+        history = [other for other in items if user in users[other] and other != item]
+        if plan.neighbours == "history":
+            nearest = sorted((similarity(item, other) for other in history), reverse=True)[: plan.top_n]
+        else:
+            others = {other: similarity(item, other) for other in items if other != item}
+            nearest = [others[other] for other in best(others)[: plan.top_n] if other in history]
+        return 0 if not nearest else max(nearest) if plan.aggregate == "max" else sum(nearest) / len(nearest)
+
+    return {item: score(item) for item in items}
+
+
+def stg(slow, plan, user):
+    def session(sharer, time):
+        return ("Session", sharer, time // plan.session_lengths.get(sharer[1], plan.session_length))
+
+    graph = nx.Graph()
+    for sharer, item, data in visible(slow, plan, "SHARED"):
+        graph.add_edges_from([(sharer, item), (session(sharer, data["time"]), item)])
+    if user not in graph:
+        return {}
+    now = session(user, slow.time)
+    if now not in graph:
+        now = user if plan.empty_session == "user" else max(node for node in graph if node[:2] == ("Session", user))
+
+    def to_item(node):
+        return graph.degree(node) ** -plan.rho
+
+    def from_item(item, node):
+        weight = {other: plan.eta if other[0] == "User" else 1 for other in graph[item]}
+        return (weight[node] / sum(weight.values())) ** plan.rho
+
+    scores = defaultdict(float)
+    for source, injected in ((user, plan.beta), (now, 1 - plan.beta)):
+        for item in graph[source]:
+            for middle in graph[item]:
+                for end in graph[middle]:
+                    scores[end] += injected * to_item(source) * from_item(item, middle) * to_item(middle)
+    return scores

@@ -1,0 +1,55 @@
+"""Time is exact, nothing depends on the order of loading, and reasons add up: on random graphs."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graphrec.errors import NotFoundError, TooLittleDataError
+from graphrec.records import Delete
+from graphrec.times import format_time
+from graphrec.walks.relations import KINDS
+from tests.worlds import EXAMPLES, USERS, moments, worlds, write
+
+
+def answers(graph, time, users=USERS):
+    """Picks with their reasons. A store that has no such kind gives none."""
+    found = {}
+    for kind in KINDS:
+        for method in ("blend", "popular", "hashtag", "stg"):
+            for user in users:
+                try:
+                    picks = graph.recommend(user, format_time(time), kind=kind, method=method, explain=True)
+                except (NotFoundError, TooLittleDataError):
+                    picks = []
+                for pick in picks:
+                    assert sum(reason.score for reason in pick.reasons) == pytest.approx(pick.score, rel=1e-9)
+                found[kind, method, user] = [
+                    (pick.item, pick.score, pick.popular, [each.walk for each in pick.reasons]) for pick in picks
+                ]
+    return found
+
+
+@settings(max_examples=EXAMPLES)
+@given(records=worlds(), time=moments)
+def test_later_records_change_no_answer(new_graph, records, time):
+    graph = new_graph()
+    write(graph, [record for record in records if type(record) is Delete or record.time < time])
+    users = [user for user in USERS if graph.store.user(user, time)]
+    before = answers(graph, time, users)
+    write(graph, records)
+    assert answers(graph, time, users) == before
+
+
+@settings(max_examples=EXAMPLES)
+@given(records=worlds(), time=moments, data=st.data())
+def test_order_and_batching_change_no_answer(new_graph, records, time, data):
+    at_once = new_graph()
+    write(at_once, records)
+    expected = answers(at_once, time), at_once.stats()
+
+    piecemeal, shuffled = new_graph(), data.draw(st.permutations(records + records[:3]))
+    while shuffled:
+        size = data.draw(st.integers(1, 5))
+        write(piecemeal, shuffled[:size])
+        shuffled = shuffled[size:]
+    assert (answers(piecemeal, time), piecemeal.stats()) == expected
