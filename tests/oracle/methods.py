@@ -101,7 +101,7 @@ def hashtag(slow, plan, user):
         if sharer in active:
             users[item][sharer] = 1
     for item, tag, sharer in {(item, tag, data["user"]) for item, tag, data in visible(slow, plan, "SHARED_WITH_TAG")}:
-        tags[item][tag] += sharer in active
+        tags[item][tag] += sharer in active or not (plan.active_user or plan.active_url)
     items = [item for item in users if len(users[item]) > plan.active_url]
 
     def measure(a, b):
