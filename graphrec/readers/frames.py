@@ -118,7 +118,9 @@ def _texts(column: pl.Series) -> list[str]:
         exact = 2**24 if dtype == pl.Float32 else _LONGEST_EXACT_FLOAT
         return [_float_text(number, exact) for number in column.to_list()]
     if dtype.is_nested() or dtype in (pl.Object, pl.Duration):
-        return ["" if cell is None else json.dumps(cell, default=str).replace("\\u0000", "") for cell in column.to_list()]
+        return [
+            "" if cell is None else json.dumps(cell, default=str).replace("\\u0000", "") for cell in column.to_list()
+        ]
     if isinstance(dtype, pl.Datetime):
         utc = column.dt.convert_time_zone("UTC") if dtype.time_zone else column
         column = utc.dt.to_string("%Y-%m-%dT%H:%M:%S%.6f")
@@ -151,7 +153,9 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 
 def _cell_text(cell: Any) -> str | None:
     if cell is None or isinstance(cell, str):
-        return cell if not cell or cell.isascii() else cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return (
+            cell if not cell or cell.isascii() else cell.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        )
     if isinstance(cell, float):
         return _float_text(cell, _LONGEST_EXACT_FLOAT)
     if isinstance(cell, datetime):

@@ -8,12 +8,22 @@ from msgspec import Raw
 from graphrec.readers.columns import find_roles
 from graphrec.readers.context import Batches, Context, JsonFormat
 from graphrec.readers.formats import JSON_FORMATS, plain
-from graphrec.readers.json_values import ENVELOPES, Value, json_values, repaired, split_array, split_object
-from graphrec.readers.report import NOT_A_POST, RefusalError, SkipError, UnknownFormatError, UnparsedError
+from graphrec.readers.json_values import ENVELOPES, TOO_DEEP, Value, decode, json_values, split_array, split_object
+from graphrec.readers.report import NOT_A_POST, RefusalError, SkipError, UnknownFormatError
 from graphrec.readers.tables import BARE_ID, ONLY_IDS
 from graphrec.records import Record
 
-_NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld", "errors", "error", "meta"}
+_NOTICES = {
+    "limit",
+    "warning",
+    "disconnect",
+    "scrub_geo",
+    "status_withheld",
+    "user_withheld",
+    "errors",
+    "error",
+    "meta",
+}
 _MAX_WRAPPING = 3
 _UNKNOWN_VALUES_TRIED = 1000
 
@@ -46,21 +56,7 @@ class JsonReader:
             else:
                 return format.records(decoded, self._context)
         data = bytes(value).strip()
-        if not data:
-            return ()
-        try:
-            try:
-                return self._recognise(data, depth)
-            except msgspec.DecodeError:
-                return self._recognise(repaired(data), depth)
-        except msgspec.ValidationError as error:
-            raise SkipError(str(error).replace("Object missing required field", "a record lacks the field")) from None
-        except UnicodeDecodeError:
-            raise SkipError("it is not UTF-8") from None
-        except msgspec.DecodeError:
-            raise UnparsedError("it is not whole JSON") from None
-        except RecursionError:
-            raise SkipError("its arrays or objects are nested too deeply") from None
+        return decode(lambda data: self._recognise(data, depth), data) if data else ()
 
     def _recognise(self, data: bytes, depth: int) -> Sequence[Record]:
         if data.startswith(b"["):
@@ -94,7 +90,7 @@ class JsonReader:
 
     def _each(self, values: list[Raw], depth: int) -> list[Record]:
         if depth >= _MAX_WRAPPING:
-            raise SkipError("its arrays or objects are nested too deeply")
+            raise SkipError(TOO_DEEP)
         records: list[Record] = []
         for value in values:
             try:

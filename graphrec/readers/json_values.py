@@ -2,15 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
 from graphrec.readers.limits import MAX_RECORD_BYTES, MAX_WHOLE_DOCUMENT_BYTES, MIB
-from graphrec.readers.report import RefusalError
+from graphrec.readers.report import RefusalError, SkipError, UnparsedError
 
+TOO_DEEP = "its arrays or objects are nested too deeply"
+
+T = TypeVar("T")
 Value = bytes | Raw
 Values = Iterator[tuple[int, Value]]
 
@@ -48,6 +52,25 @@ def repaired(data: bytes) -> bytes:
     if b"NaN" in data or b"Infinity" in data:
         data = _NOT_A_NUMBER.sub(lambda match: match[1] or b"null", data)
     return data
+
+
+def decode(decoder: Callable[[Any], T], value: Value) -> T:
+    """What the decoder makes of a value, repaired if need be. Any fault skips the record."""
+    try:
+        try:
+            return decoder(value)
+        except msgspec.DecodeError:
+            if (better := repaired(bytes(value))) == bytes(value):
+                raise
+            return decoder(better)
+    except msgspec.ValidationError as error:
+        raise SkipError(str(error).replace("Object missing required field", "a record lacks the field")) from None
+    except UnicodeDecodeError:
+        raise SkipError("it is not UTF-8") from None
+    except msgspec.DecodeError:
+        raise UnparsedError("it is not whole JSON") from None
+    except RecursionError:
+        raise SkipError(TOO_DEEP) from None
 
 
 def too_large(line: int) -> RefusalError:
@@ -176,7 +199,7 @@ class _Scanner:
                 if not cut or not self._read_more():
                     return None
             except RecursionError:
-                raise RefusalError("its arrays or objects are nested too deeply to be posts.", self._line) from None
+                raise RefusalError(f"{TOO_DEEP} to be posts.", self._line) from None
 
     def _end_of_damage(self) -> int:
         """The next line that opens a value. Damage within a line costs the rest of it, so that is refused."""
@@ -190,7 +213,9 @@ class _Scanner:
         except json.JSONDecodeError as error:
             lost = end - self._position - error.pos
             if indent.strip() and error.pos and lost > 4096 and not error.msg.startswith("Unterminated"):
-                raise RefusalError(f"its JSON is damaged ({error.msg}). Repair it or copy it again.", self._line) from None
+                raise RefusalError(
+                    f"its JSON is damaged ({error.msg}). Repair it or copy it again.", self._line
+                ) from None
         except RecursionError:
             pass
         return end

@@ -133,6 +133,14 @@ def edit(post: Post, first_id: str, created: int | None) -> Post:
     return replace(post, id=first_id, created=created, quote_of=None if post.quote_of == first_id else post.quote_of)
 
 
+def with_edit(post: Post, edited: int) -> list[Post]:
+    """A post known only as edited later: that it was published is known from its time, and its content from the edit."""
+    if edited <= post.time:
+        return [post]
+    published = replace(post, text="", links=(), hashtags=(), mentions=(), quote_of=None)
+    return [published, replace(post, time=edited, created=post.time)]
+
+
 def tweet_version(post: Post, history: Sequence[str] | None) -> Post:
     """Twitter gives each edit a new id. The first one's bits hold the time of publication."""
     if not history or (first := history[0]) == post.id:

@@ -59,7 +59,9 @@ def _posts(header: Header, context: Context) -> RowReader:
         user, handle = plain.account(name, handle, handles, roles.get("user", "user"))
         if extras is None:
             text = unescape(text)
-            return (make_post(identifier(id, id_column) if id else derived_id(user, time, text), user, time, text, handle),)
+            return (
+                make_post(identifier(id, id_column) if id else derived_id(user, time, text), user, time, text, handle),
+            )
         links, tags, mentions, repost_of, quote_of, reply_to, lang, statuses, followers = extras(row)
         post = plain.Plain(
             text=text,
