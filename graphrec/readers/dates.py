@@ -107,7 +107,7 @@ class Dates:
 
         with warnings.catch_warnings(action="ignore"):
             # dateutil fills in what a text lacks: under two defaults, only a whole date comes out the same.
-            one, other = (parse(text, datetime(n, n, n), tzinfos=self._offset) for n in (4, 8))
+            one, other = (parse(text, default=datetime(n, n, n), tzinfos=self._offset) for n in (4, 8))
         if one != other:
             raise ValueError(text)
         return one

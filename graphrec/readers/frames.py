@@ -77,10 +77,7 @@ def _with_rounding_shown(rows: Iterator[tuple[int, Row]], book: Any, sheet: str)
 
 def read_frame(frame: Any, context: Context) -> Batches:
     """Rows count from 1."""
-    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        lazy = frame.lazy()
-    else:
-        lazy = _from_pandas(frame).lazy()
+    lazy = (frame if isinstance(frame, pl.DataFrame | pl.LazyFrame) else _from_pandas(frame)).lazy()
     with _library_errors("a table"):
         schema = lazy.collect_schema()
         slices = lazy.collect_batches(chunk_size=_SLICE_ROWS)
@@ -160,6 +157,6 @@ def _cell_text(cell: Any) -> str | None:
         return _float_text(cell, _LONGEST_EXACT_FLOAT)
     if isinstance(cell, datetime):
         return cell.isoformat()
-    if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+    if isinstance(cell, list | tuple) or type(cell).__name__ == "ndarray":
         return json.dumps(list(cell), default=str)
     return str(cell)

@@ -7,7 +7,7 @@ from msgspec import Raw
 
 from graphrec.readers.columns import find_roles
 from graphrec.readers.context import Batches, Context, JsonFormat
-from graphrec.readers.formats import JSON_FORMATS, plain
+from graphrec.readers.formats import JSON_FORMATS, VAGUE_JSON_FORMATS, plain
 from graphrec.readers.json_values import ENVELOPES, TOO_DEEP, Value, decode, json_values, split_array, split_object
 from graphrec.readers.report import NOT_A_POST, RefusalError, SkipError, UnknownFormatError
 from graphrec.readers.tables import BARE_ID, ONLY_IDS
@@ -36,6 +36,10 @@ def read_json(head: bytes, rest: Iterator[bytes], context: Context) -> Batches:
         if reader.format is None and reader.unknown:
             raise reader.unknown from None
         raise
+
+
+def _marked(formats: Sequence[JsonFormat], keys: set[str]) -> JsonFormat | None:
+    return next((format for format in formats for marks in format.marks if marks <= keys), None)
 
 
 class JsonReader:
@@ -69,16 +73,16 @@ class JsonReader:
         columns = self._context.options.columns
         if keys <= plain.KEYS and not columns and keys & {"user", "handle", "type"}:
             return self._decode(plain.FORMAT, data)
-        for format in JSON_FORMATS:
-            for marks in format.marks:
-                if marks <= keys:
-                    return self._decode(format, data)
+        if format := _marked(JSON_FORMATS, keys):
+            return self._decode(format, data)
         for key in ENVELOPES:
-            if key in keys and memoryview(fields[key])[:1] == b"[":
+            if key in keys and memoryview(fields[key])[0] == ord("["):
                 return self._each(split_array(fields[key]), depth)
         roles = find_roles(fields, columns)
         if plain.is_enough(roles) or ("user" in roles and "time" in roles and keys & {"post", "type"}):
             return self._decode(plain.with_keys(tuple(fields), tuple(roles.items())), data)
+        if format := _marked(VAGUE_JSON_FORMATS, keys):
+            return self._decode(format, data)
         if keys & _NOTICES:
             raise SkipError(reason=NOT_A_POST)
         raise self._unknown(plain.what_is_missing(list(fields), roles), only_id=len(keys) == 1 and "id" in roles)

@@ -73,6 +73,10 @@ def decode(decoder: Callable[[Any], T], value: Value) -> T:
         raise SkipError(TOO_DEEP) from None
 
 
+def decode_cell(decoder: Callable[[Any], T], cell: str) -> T:
+    return decode(decoder, without_nul(cell.encode()))
+
+
 def too_large(line: int) -> RefusalError:
     return RefusalError(f"a record is larger than {MAX_RECORD_BYTES // MIB} MiB, which no post is. Remove it.", line)
 
@@ -140,7 +144,7 @@ def _elements(data: bytes) -> tuple[list[Raw], int]:
         return split_array(data), start + 1
     fields = split_object(data)
     for key in ENVELOPES:
-        if key in fields and memoryview(fields[key])[:1] == b"[":
+        if key in fields and memoryview(fields[key])[0] == ord("["):
             return split_array(fields[key]), data.find(memoryview(fields[key])[:256]) + 1
     return [Raw(data)], 0
 

@@ -134,7 +134,7 @@ def edit(post: Post, first_id: str, created: int | None) -> Post:
 
 
 def with_edit(post: Post, edited: int) -> list[Post]:
-    """A post known only as edited later: that it was published is known from its time, and its content from the edit."""
+    """A post known only as edited later: it exists from its own time, and its content from that of the edit."""
     if edited <= post.time:
         return [post]
     published = replace(post, text="", links=(), hashtags=(), mentions=(), quote_of=None)

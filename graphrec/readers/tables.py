@@ -83,7 +83,7 @@ class _Body:
     def _fitted(self, row: Row) -> Row:
         if any(cell.strip() for cell in row[self._width :]):
             raise SkipError(f"it has {len(row)} cells and the header {self._width}: a text may lack its quotes")
-        return (row + [""] * self._width)[: self._width] + [""]
+        return [*(row + [""] * self._width)[: self._width], ""]
 
     def _restart(self, row: Row) -> bool:
         """Whether this row is the header of a joined file, whose columns may differ."""
