@@ -58,8 +58,10 @@ class _Rules:
 
         tags = with_original(facts.tags)
         mentions = own(facts.mentions)
+        addressed = self._union(mentions, then(own(quotes), facts.author))
+        quoted_links = then(quotes, facts.links)
         shared: dict[Kind, Edges] = {
-            "links": with_original(self._union(facts.links, then(quotes, facts.links))),
+            "links": with_original(self._union(facts.links, quoted_links)),
             "posts": self._union(own(facts.itself), passed_on),
         }
         links = own(facts.links)
@@ -77,9 +79,9 @@ class _Rules:
             rel.FOLLOWS: pair(user, facts.follows),
             rel.SHARED["items"]: pair(user, facts.items),
             rel.USED_TAG: pair(user, tags),
-            rel.ATTENDS: pair(user, self._union(mentions, then(self._union(passed_on, own(quotes)), facts.author))),
+            rel.ATTENDS: pair(user, self._union(addressed, then(passed_on, facts.author))),
             rel.HAS_WORD["posts"]: self._of_originals(own(facts.words)),
-            rel.HAS_WORD["links"]: pair(links, facts.words),
+            rel.HAS_WORD["links"]: pair(self._union(links, own(quoted_links)), facts.words),
             rel.HOSTED_BY: then(self._to_itself(links), facts.hosts),
             rel.WRITTEN_BY: own(facts.author),
             rel.USES_HANDLE: own(facts.handle),
@@ -91,7 +93,7 @@ class _Rules:
         for kind, items in shared.items():
             edges[rel.SHARED[kind]] = pair(user, items)
             edges[rel.SHARED_WITH_TAG[kind]] = pair(self._via(user, items), tags)
-            edges[rel.ADDRESSED_TO[kind]] = pair(items, mentions)
+            edges[rel.ADDRESSED_TO[kind]] = pair(items, addressed)
         edges[rel.HAS_SESSION], edges[rel.CONTAINS] = self._sessions(edges[rel.POSTED])
         return {relation: table for relation, table in edges.items() if len(table)}
 

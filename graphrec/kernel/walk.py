@@ -6,16 +6,13 @@ import numpy as np
 
 from graphrec.jit import compiled, inlined, variable
 from graphrec.kernel.frontiers import Frontiers, decayed, spread
-from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, cut, edges_before, label_of
+from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, label_of
 from graphrec.kernel.keys import Bytes
 from graphrec.kernel.landings import Arrivals, Sources, gather, land
 from graphrec.kernel.layout import USER
-from graphrec.kernel.program import CURVE, RATES, WEIGHT, Table
-from graphrec.kernel.ranking import BARRED, SHARERS, SHARES, aliases, best_places, mark_seen, top
-from graphrec.times import SECOND
-from graphrec.walks.signals import ITEM_SIGNALS, PART_FLOOR, TIME_FLOOR
-
-_ITEM_SIGNALS = len(ITEM_SIGNALS)
+from graphrec.kernel.program import CURVE, RATES, Table
+from graphrec.kernel.ranking import BARRED, aliases, best_places, mark_seen, top
+from graphrec.kernel.signals import factor, signals
 
 
 class Trace(NamedTuple):
@@ -47,41 +44,6 @@ def trace(
     return Trace(frontiers, sources, arrivals)
 
 
-@compiled
-def signals(heap: Heap, rules: Ints, user: int, time: int, walks: Table, traced: Trace, places: Ints) -> Floats:
-    """A row for each of the items at these places, as `walks.signals` lists them."""
-    frontiers, sources, arrivals = traced
-    table = np.zeros((len(places), _ITEM_SIGNALS + len(walks)))
-    row_of_place = np.full(len(arrivals.items), -1, np.int32)
-    for row, place in enumerate(places):
-        row_of_place[place] = row
-    for arrival, place in enumerate(arrivals.item):
-        row = row_of_place[np.uint64(place)]
-        if row >= 0:
-            source = arrivals.source[arrival]
-            mass, visit = sources.damping[source] * arrivals.decay[arrival], sources.first_visit[source]
-            while visit >= 0:
-                table[row, _ITEM_SIGNALS + sources.visits[visit, 0]] += (
-                    mass * frontiers.weights[sources.visits[visit, 1]]
-                )
-                visit = sources.visits[visit, 2]
-
-    mine, my_end = (0, 0) if user == NOBODY else edges_before(heap, user, rules[SHARES], time)
-    for row, place in enumerate(places):
-        start, end = edges_before(heap, arrivals.items[place], rules[SHARERS], time)
-        born, last = (heap[start], heap[end - 2]) if end > start else (time, time)
-        table[row, 0] = arrivals.sums[place]
-        table[row, 1] = max(1, (end - start) >> 1)
-        table[row, 2] = (TIME_FLOOR + time - born) / SECOND
-        table[row, 3] = (TIME_FLOOR + time - last) / SECOND
-        table[row, 4] = 1 + (my_end - cut(heap, mine, my_end, born) >> 1)
-        table[row, 5] = 1 + (my_end - cut(heap, mine, my_end, last) >> 1)
-        for walk in range(len(walks)):
-            part = walks[walk, WEIGHT] * table[row, _ITEM_SIGNALS + walk] / arrivals.sums[place]
-            table[row, _ITEM_SIGNALS + walk] = PART_FLOOR + part
-    return table
-
-
 @inlined
 def _is_personal(traced: Trace) -> bool:
     """Whether any walk that does not start at Everyone reached an open item."""
@@ -104,17 +66,13 @@ def rank(
     personal = _is_personal(traced)
     if len(exponents):
         places = best_places(heap, items, scores, shortlist)
-        table = signals(heap, rules, start, time, walks, traced, places)
-        short_items, short_scores = np.empty_like(places), np.empty(len(places))
-        least, log_floor = np.inf, np.log(PART_FLOOR)
+        table = signals(
+            heap, marks, rules, start, time, walks, traced.frontiers, traced.sources, traced.arrivals, places
+        )
+        short_items, short_scores, least = np.empty_like(places), np.empty(len(places)), np.inf
         for row, place in enumerate(places):
-            power = 0.0
-            for signal, exponent in enumerate(exponents):
-                if exponent:
-                    power += exponent * (log_floor if table[row, signal] == PART_FLOOR else np.log(table[row, signal]))
-            factor = np.exp(power)
-            least = min(least, factor)
-            short_items[row], short_scores[row] = items[place], scores[place] * factor
+            boost = factor(table[row], exponents)
+            short_items[row], short_scores[row], least = items[place], scores[place] * boost, min(least, boost)
         if count < len(places):
             return top(heap, short_items, short_scores, count), personal
         for place in range(len(scores)):

@@ -42,10 +42,13 @@ def reasons_for(
 
 
 def filled(template: str, paths: list[Path], time: int) -> str:
-    """Fills in `{via}`, `{first}` and `{when}`, and `{s}` for a verb that agrees with `{via}`."""
+    """Fills in the paths' last nodes `{via}`, those before `{users}`, their `{first}`, `{when}`, and a verb's `{s}`."""
     via, first = _heaviest(paths, -1), _heaviest(paths, 0)
     when = f"{span(time - max(path.time for path in paths))} ago"
-    return template.format(via=listing(via), first=listing(first), when=when, s="s" if len(via) == 1 else "")
+    users = listing(_heaviest(paths, -2)) if "{users}" in template else ""
+    return template.format(
+        via=listing(via), first=listing(first), users=users, when=when, s="s" if len(via) == 1 else ""
+    )
 
 
 def _heaviest(paths: list[Path], place: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The walks of `blend`, `popular` and `similar`."""
 
+from dataclasses import replace
 from functools import cache
 
 from graphrec.times import DAY, HOUR
@@ -8,7 +9,11 @@ from graphrec.walks.relations import Kind
 from graphrec.walks.steps import HALF_LIVES, Curve, Step, Walk
 
 BUILT_IN_CURVE: Curve = tuple(zip(HALF_LIVES, (2, 0.4, 0.2, 0.005, 0.002), strict=True))
-SHORTLIST = {False: 50, True: 20}
+SHORTLIST = {False: 40, True: 16}
+"""For the default and for `fast`."""
+
+_FAST_WALKS = ("peers", "popular", "attention", "fans", "follows", "mentions", "source", "authors")
+_BY = "shared {when} by {via}, "
 
 
 def popular_walk(kind: Kind, cap: int, weight: float = 1.0) -> Walk:
@@ -19,87 +24,83 @@ def popular_walk(kind: Kind, cap: int, weight: float = 1.0) -> Walk:
 
 @cache
 def blend_walks(kind: Kind, fast: bool = False) -> tuple[Walk, ...]:
-    shares, sharers = rel.SHARED[kind].forward.first, rel.SHARED[kind].backward.first
-    my_shares = Step(shares, cap=100, half_life=30 * DAY, keep=100)
-    their_shares = Step(shares, cap=30, damping=0.3)
+    """`fast` keeps the walks that earn most for their time, with tighter caps."""
+    walks = _walks_by_shares(kind) if kind == "items" else (*_walks_by_shares(kind), *_walks_by_posts(kind))
+    if not fast:
+        return walks
+    return tuple(replace(walk, steps=tuple(map(_tighter, walk.steps))) for walk in walks if walk.name in _FAST_WALKS)
+
+
+def _tighter(step: Step) -> Step:
+    if step.keep == step.cap:  # the user's own shares, which every later step depends on
+        return step
+    return replace(step, cap=max(1, step.cap * 3 // 5), keep=step.keep * 2 // 3)
+
+
+def _my_shares(kind: Kind, count: int = 60, half_life: int = 30 * DAY) -> Step:
+    return Step(rel.SHARED[kind].forward.first, cap=count, half_life=half_life, keep=count)
+
+
+def _their_sharers(kind: Kind) -> Step:
+    cap, keep = (40, 60) if kind == "items" else (12, 30)
+    return Step(rel.SHARED[kind].backward.first, cap=cap, damping=1, keep=keep)
+
+
+def _their_shares(kind: Kind) -> Step:
+    return Step(rel.SHARED[kind].forward.first, cap=20 if kind == "items" else 8, damping=0.5)
+
+
+def _walks_by_shares(kind: Kind) -> tuple[Walk, ...]:
+    """Plain items have only these, and so the time for wider caps."""
+    mine, sharers, theirs = _my_shares(kind), _their_sharers(kind), _their_shares(kind)
+    earlier = Step(sharers.hop, cap=10, half_life=HOUR, damping=0.5, keep=15, before_me=True)
+    return (
+        Walk("peers", (mine, sharers, theirs), 1, _BY + "who share{s} what you share"),
+        Walk("session", (_my_shares(kind, 10, HOUR), sharers, theirs), 0.15, _BY + "who shared what you shared last"),
+        Walk("leaders", (mine, earlier, theirs), 0.3, _BY + "who share{s} things before you do"),
+        popular_walk(kind, cap=1500 if kind == "items" else 120, weight=0.0007),
+    )
+
+
+def _walks_by_posts(kind: Kind) -> tuple[Walk, ...]:
+    other: Kind = "posts" if kind == "links" else "links"
+    theirs = _their_shares(kind)
+    attended = Step(rel.ATTENDS.forward, cap=60, half_life=30 * DAY, keep=25, to_accounts=True)
+    fans = Step(rel.ATTENDS.backward, cap=60, half_life=30 * DAY, keep=25)
+    followed = Step(rel.FOLLOWS.forward, cap=100, keep=100, to_accounts=True)
+    my_tags = Step(rel.USED_TAG.forward, cap=40, half_life=7 * DAY, keep=10)
+    tag_users = Step(rel.USED_TAG.backward, cap=15, damping=1, keep=15)
+    tagged = Step(rel.SHARED_WITH_TAG[kind].backward, cap=10, damping=0.5)
+    source = rel.HOSTED_BY if kind == "links" else rel.WRITTEN_BY
+    by_source = (_my_shares(kind), Step(source.forward, cap=1, keep=30), Step(source.backward, cap=6, damping=0.5))
+    my_words = (_my_shares("posts", 20, 2 * DAY), Step(rel.HAS_WORD["posts"].forward, cap=50, keep=60))
+    worded = Step(rel.HAS_WORD[kind].backward, cap=12, damping=0.7)
+    by_authors = (
+        _my_shares("posts"),
+        Step(rel.WRITTEN_BY.forward, cap=1, keep=15),
+        Step(rel.WRITTEN_BY.backward, cap=5, half_life=HOUR, keep=40),
+        Step(rel.LINKS_TO.forward, cap=3),
+    )
     walks = (
         Walk(
-            "peers",
-            (my_shares, Step(sharers, cap=50, damping=1, keep=100), their_shares),
-            1,
-            "shared {when} by {via}, who share{s} what you share",
+            "wider_peers", (_my_shares(other), _their_sharers(other), theirs), 0.5, _BY + "who share{s} your " + other
         ),
+        Walk("attention", (attended, theirs), 1, _BY + "whom you mention or repost"),
+        Walk("fans", (fans, theirs), 0.3, _BY + "who mention{s} or repost{s} you"),
+        Walk("follows", (followed, theirs), 0.5, _BY + "whom you follow"),
         Walk(
-            "session",
-            (Step(shares, cap=10, half_life=HOUR, keep=10), Step(sharers, cap=50, damping=1, keep=50), their_shares),
-            0.15,
-            "shared {when} by {via}, who shared what you shared last",
-        ),
-        Walk(
-            "leaders",
-            (my_shares, Step(sharers, cap=20, half_life=HOUR, damping=0.5, keep=50, before_me=True), their_shares),
-            0.5,
-            "shared {when} by {via}, who share{s} things before you do",
-        ),
-        popular_walk(kind, cap=1000, weight=0.0007),
-    )
-    if kind == "items":
-        return walks
-    my_tags = Step(rel.USED_TAG.forward, cap=100, half_life=7 * DAY, keep=30)
-    source = rel.HOSTED_BY if kind == "links" else rel.WRITTEN_BY
-    my_posts = Step(rel.SHARED["posts"].forward.first, cap=25, half_life=2 * DAY, keep=25)
-    return (
-        *walks,
-        Walk(
-            "attention",
-            (Step(rel.ATTENDS.forward, cap=200, half_life=30 * DAY, keep=50, to_accounts=True), their_shares),
-            1,
-            "shared {when} by {via}, whom you mention or repost",
-        ),
-        Walk(
-            "fans",
-            (Step(rel.ATTENDS.backward, cap=200, half_life=30 * DAY, keep=50), their_shares),
-            0.3,
-            "shared {when} by {via}, who mention{s} or repost{s} you",
-        ),
-        Walk(
-            "follows",
-            (Step(rel.FOLLOWS.forward, cap=200, keep=50, to_accounts=True), their_shares),
-            0.5,
-            "shared {when} by {via}, whom you follow",
-        ),
-        Walk(
-            "mentions", (Step(rel.ADDRESSED_TO[kind].backward, cap=50),), 1.5, "from a post that mentioned you {when}"
-        ),
-        Walk(
-            "tags",
-            (my_tags, Step(rel.SHARED_WITH_TAG[kind].backward, cap=30, damping=0.5)),
+            "mentions",
+            (Step(rel.ADDRESSED_TO[kind].backward, cap=20),),
             0.7,
-            "shared {when} with {via}, which you use",
+            "from a post that mentioned or quoted you {when}",
         ),
-        Walk(
-            "tag_peers",
-            (my_tags, Step(rel.USED_TAG.backward, cap=50, damping=1, keep=50), their_shares),
-            0.3,
-            "shared {when} by {via}, who use{s} your hashtags",
-        ),
-        Walk(
-            "source",
-            (my_shares, Step(source.forward, cap=1, keep=30), Step(source.backward, cap=30, damping=0.5)),
-            2,
-            "posted {when}, from {via}, a source of what you share",
-        ),
-        Walk(
-            "words",
-            (
-                my_posts,
-                Step(rel.HAS_WORD["posts"].forward, cap=50, keep=150),
-                Step(rel.HAS_WORD[kind].backward, cap=20, damping=0.7),
-            ),
-            1.5,
-            "posted {when} with your words {via}",
-        ),
+        Walk("tags", (my_tags, tagged), 0.7, "shared {when} with {via}, which you use"),
+        Walk("tag_peers", (my_tags, tag_users, theirs), 0.3, _BY + "who use{s} your hashtags"),
+        Walk("source", by_source, 1.5, "posted {when}, from {via}, a source of what you share"),
+        Walk("words", (*my_words, worded), 2, "posted {when} with your words {via}"),
     )
+    authors = Walk("authors", by_authors, 1, "posted {when} by {users}, whose posts you pass on")
+    return (*walks, authors) if kind == "links" else walks
 
 
 @cache

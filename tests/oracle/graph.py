@@ -91,7 +91,7 @@ class SlowGraph:
         node = ("Tweet", id)
         words = self.stated(id, lambda post: [("Word", word) for word in tokenise([post.text]).vocabulary])
         for word, time in words:
-            for item, known in self.links(id) + [(node, time)] * self.is_original(id):
+            for item, known in self.shared_links(id) + [(node, time)] * self.is_original(id):
                 self.link(item, "HAS_WORD", word, max(time, known))
         for link, time in self.links(id):
             self.link(node, "LINKS_TO", link, time)
@@ -117,7 +117,8 @@ class SlowGraph:
 
         posts = merged([(id, self.versions[id][0].time)] if self.is_original(id) else [], passed_on)
         items = with_originals(self.shared_links) + [(("Tweet", post), time) for post, time in posts]
-        mentions = self.stated(id, lambda post: map(account, post.mentions))
+        quoted_authors = (since(time, self.author(quoted)) for quoted, time in self.quoted(id))
+        mentions = merged(self.stated(id, lambda post: map(account, post.mentions)), *quoted_authors)
         for item, time in items:
             for mentioned, known in since(time, mentions):
                 self.link(item, "ADDRESSED_TO", mentioned, known)
@@ -130,7 +131,7 @@ class SlowGraph:
                 self.link(item, "SHARED_WITH_TAG", tag, known, user=user)
         for tag, time in since(acted, with_originals(self.tags)):
             self.link(user, "USED_TAG", tag, time)
-        authors = (since(time, self.author(other)) for other, time in merged(passed_on, self.quoted(id)))
+        authors = (since(time, self.author(other)) for other, time in passed_on)
         for other, time in since(acted, merged(mentions, *authors)):
             self.link(user, "ATTENDS", other, time)
 

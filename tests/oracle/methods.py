@@ -6,7 +6,8 @@ from math import prod, sqrt
 import networkx as nx
 
 from graphrec.times import SECOND
-from graphrec.walks.signals import PART_FLOOR, TIME_FLOOR
+from graphrec.walks.signals import ATTENTION_CAP, LATELY, PART_FLOOR, TIME_FLOOR
+from graphrec.walks.relations import ATTENDS, SHARED, WRITTEN_BY
 from graphrec.walks.steps import decay
 from tests.oracle.graph import ITEM, best, merged
 
@@ -57,21 +58,25 @@ def walks(slow, plan, start):
     if not plan.exponents or not sums:
         return sums
 
+    shared = SHARED[plan.kind]
+
     def factor(item):
-        shares = [
-            time for _, time in merged((user, time) for time, user, _ in slow.edges(item, "SHARED", reverse=True))
-        ]
-        mine = [
-            time for _, time in merged((other, time) for time, other, _ in slow.edges(start, "SHARED", label=item[0]))
-        ]
-        first, last = min(shares, default=slow.time), max(shares, default=slow.time)
+        shares = follow(slow, item, shared.backward.first)
+        times, sharers = [time for time, _ in shares] or [slow.time], [user for _, user in shares] or [None]
+        authors = [author for _, author in follow(slow, item, WRITTEN_BY.forward) if shares]
+        attended = [other for _, other in follow(slow, start, ATTENDS.forward)][-ATTENTION_CAP:]
         signals = {
             "sum": sums[item],
-            "shares": max(1, len(shares)),
-            "age": (TIME_FLOOR + slow.time - first) / SECOND,
-            "idle": (TIME_FLOOR + slow.time - last) / SECOND,
-            "passed": 1 + sum(time >= first for time in mine),
-            "passed_again": 1 + sum(time >= last for time in mine),
+            "shares": len(sharers),
+            "age": (TIME_FLOOR + slow.time - times[0]) / SECOND,
+            "idle": (TIME_FLOOR + slow.time - times[-1]) / SECOND,
+            "pace": (TIME_FLOOR + slow.time - times[-2:][0]) / SECOND,
+            "lately": 1 + sum(time >= slow.time - LATELY for time, _ in shares),
+            "passed": 1 + sum(time >= times[0] for time, _ in follow(slow, start, shared.forward.first)),
+            "first_sharer": len(follow(slow, sharers[0], shared.forward.first)) or 1,
+            "last_sharer": len(follow(slow, sharers[-1], shared.forward.first)) or 1,
+            "attended": 1 + attended.count(sharers[0]),
+            "author_fans": 1 + sum(len(follow(slow, author, ATTENDS.backward)) for author in authors),
         }
         for walk, mass in zip(plan.walks, masses, strict=True):
             signals[walk.name] = PART_FLOOR + walk.weight * mass.get(item, 0) / sums[item]

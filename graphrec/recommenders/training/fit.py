@@ -14,6 +14,7 @@ from graphrec.kernel.heap import EVERYONE, Floats, Ints
 from graphrec.kernel.ranking import best_places
 from graphrec.kernel.rules import NO_NODES
 from graphrec.kernel.runners import WalkRunner
+from graphrec.kernel.signals import signals
 from graphrec.recommenders.training.optimise import fit_exponents, fit_mix
 from graphrec.recommenders.training.questions import Question, questions
 from graphrec.stores.embedded.store import EmbeddedStore
@@ -108,7 +109,9 @@ def _fit_signals(store: EmbeddedStore, plan: WalkPlan, examples: list[Question])
         places = best_places(arrays.heap, traced.arrivals.items, traced.arrivals.sums, plan.shortlist)
         is_wanted = (traced.arrivals.items[places, None] == wanted).any(axis=1)
         if is_wanted.any():
-            tables.append(walk.signals(arrays.heap, runner.no_rules, user, time, runner.program.walks, traced, places))
+            tables.append(
+                signals(arrays.heap, arrays.marks, runner.no_rules, user, time, runner.program.walks, *traced, places)
+            )
             answers.append(is_wanted / len(wanted))
     names = (*ITEM_SIGNALS, *(each.name for each in plan.walks))
     return dict(zip(names, fit_exponents(tables, answers).tolist(), strict=True)) if tables else {}

@@ -1,6 +1,7 @@
 """The two fits, on plain arrays. Each is drawn towards the built-in values, which matters when examples are few."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,11 +11,18 @@ from graphrec.kernel.heap import Floats, Ints
 _MIX_PRIOR = 0.05
 _EXPONENT_PRIOR = 5.0
 _LEAST_PART = 0.002
-"""A walk or a half-life that brings less of the shared items' sums is not worth its time."""
+"""A half-life that brings less of the shared items' sums is not worth its time."""
+_LEAST_GAIN = 0.004
+"""Nor is a walk without which the loss of an example rises by less, on average."""
+_ENOUGH_TO_DROP = 500
+_FLOOR = 1e-6
+"""The chance of an item that no walk reaches any more."""
 
 
 def _minimum(loss: Callable[[Floats], tuple[float, Floats]], start: Floats) -> Floats:
-    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x  # type: ignore[no-any-return]
+    return minimize(
+        loss, start, jac=True, method="L-BFGS-B", bounds=[(-30, 30)] * len(start), options={"maxiter": 200}
+    ).x  # type: ignore[no-any-return]
 
 
 def fit_mix(
@@ -40,16 +48,32 @@ def fit_mix(
         np.add.at(by_curve, landings, parts.reshape(walks, -1))
         return np.concatenate((parts.reshape(walks, -1).sum(axis=1), by_curve.ravel()))
 
-    def loss(logs: Floats) -> tuple[float, Floats]:
-        mixed = mix(logs)
-        hit, total = hits @ mixed, totals @ mixed
-        slope = by_parameter(mixed * ((importance / total) @ totals - (importance / hit) @ hits))
+    def loss(logs: Floats, kept: Floats) -> tuple[float, Floats]:
+        mixed = mix(logs) * kept.repeat(len(curve))
+        total = totals @ mixed + 1e-30
+        hit = hits @ mixed + _FLOOR * total
+        slope = by_parameter(
+            mixed * ((importance / total - _FLOOR * importance / hit) @ totals - (importance / hit) @ hits)
+        )
         value = importance @ np.log(total / hit) + _MIX_PRIOR / 2 * np.sum((logs - start) ** 2)
         return float(value), slope + _MIX_PRIOR * (logs - start)
 
-    logs = _minimum(loss, start)
-    parts = by_parameter(mix(logs) * ((importance / (hits @ mix(logs))) @ hits)) / importance.sum()
-    return unpack(np.where(parts < _LEAST_PART, -np.inf, logs))
+    kept = np.ones(walks)
+    logs = _minimum(partial(loss, kept=kept), start)
+    while kept.sum() > 1 and importance.sum() >= _ENOUGH_TO_DROP:
+        fewer = min(
+            (kept * (np.arange(walks) != walk) for walk in np.flatnonzero(kept)), key=lambda each: loss(logs, each)[0]
+        )
+        refitted = _minimum(partial(loss, kept=fewer), logs)
+        if loss(refitted, fewer)[0] - loss(logs, kept)[0] > _LEAST_GAIN * importance.sum():
+            break
+        logs, kept = refitted, fewer
+    mixed = mix(logs) * kept.repeat(len(curve))
+    parts = by_parameter(mixed * ((importance / (hits @ mixed + 1e-30)) @ hits))[walks:].reshape(shape)
+    weights, curves = unpack(logs)
+    return weights * kept, curves * (
+        parts >= np.minimum(_LEAST_PART * importance.sum(), parts.max(axis=1, keepdims=True))
+    )
 
 
 def fit_exponents(tables: list[Floats], answers: list[Floats]) -> Floats:
