@@ -96,7 +96,7 @@ def _is_lines(head: bytes) -> bool:
 
 def _parses(data: bytes) -> bool:
     try:
-        _validate(data)
+        _validate(repaired(data))
     except (ValueError, RecursionError):
         return False
     return True
