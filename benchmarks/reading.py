@@ -1,7 +1,7 @@
 """Times reading beside a plain loop that extracts ids, times, text, links and hashtags.
 
-python -m benchmarks.reading SAMPLES, where SAMPLES has a folder for each format. Each file is repeated to 4 MB, so both sides
-keep a cache of addresses.
+python -m benchmarks.reading SAMPLES, where SAMPLES has a folder for each format. Each file is repeated to 4 MB, so
+both sides keep a cache of addresses.
 """
 
 import csv

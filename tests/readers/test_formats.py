@@ -141,7 +141,7 @@ def test_a_document_too_large_to_hold_is_streamed(load, monkeypatch):
     ["13/04/2021 09:30", "4/13/21 9:30 AM", "13.04.2021 09:30:00", "April 13, 2021 5:30 am EDT", "2021/04/13 09:30"],
 )
 def test_a_typed_table_equals_a_clean_one(time, load):
-    assert load(f"My posts\n\n ID ;User; Time;TEXT\n;;;\n1; ana ;{time};{TEXT}\n") == load(CSV)
+    assert load(f"My posts\n\n ID ;User; Time;TEXT\n;;;\n1; ana ;{time}; {TEXT} \n") == load(CSV)
 
 
 def test_a_later_date_settles_day_and_month(load):

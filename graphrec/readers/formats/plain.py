@@ -83,7 +83,7 @@ def _kind(plain: Plain) -> str:
 
 
 def posts(plain: Plain, id: str | None, user: str, handle: str, time: int, names_are_handles: bool) -> list[Post]:
-    text = unescape(plain.text or "")
+    text = unescape((plain.text or "").strip())
     original = reference(plain.repost_of, "repost_of")
     urls, tags, mentions = words(plain.links), words(plain.hashtags), words(plain.mentions)
     id = id or derived_id(user, time, text or original or urls)

@@ -58,7 +58,7 @@ def _posts(header: Header, context: Context) -> RowReader:
             id = plain.reference(whole_id(id, addresses(row)), id_column) or ""
         user, handle = plain.account(name, handle, handles, roles.get("user", "user"))
         if extras is None:
-            text = unescape(text)
+            text = unescape(text.strip())
             return (
                 make_post(identifier(id, id_column) if id else derived_id(user, time, text), user, time, text, handle),
             )
