@@ -1,0 +1,20 @@
+"""What one request may ask of a server, and what a server keeps for all of them."""
+
+MOST_BODY_BYTES = 8 << 20
+MOST_RECORDS = 10_000
+"""In one POST."""
+MOST_TOP = 1000
+"""Also of `offset`, and of the `depth` of a paged list."""
+MOST_VALUES = 10_000
+"""Of one filter, or candidates."""
+LONGEST_VALUE = 8192
+
+MOST_WAITING = 512
+"""Requests in one lane. Any more get a 503."""
+MOST_WAITING_BYTES = 64 << 20
+"""Of posts that wait to be written."""
+
+MOST_KEPT_PICKS = 500_000
+"""In all the lists that cursors name."""
+CURSOR_SECONDS = 30 * 60
+"""Since its list was last read."""

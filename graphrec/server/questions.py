@@ -1,0 +1,128 @@
+"""What the routes take, under the command line's names. These types also check it and describe it in OpenAPI."""
+
+from functools import cache
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from msgspec import Meta, Struct
+
+from graphrec.errors import OptionError
+from graphrec.recommenders import METHODS
+from graphrec.server.limits import LONGEST_VALUE, MOST_TOP, MOST_VALUES
+from graphrec.walks.relations import KINDS
+
+
+def text(description: str, **schema: Any) -> Meta:
+    return Meta(description=description, max_length=LONGEST_VALUE, extra_json_schema=schema)
+
+
+def _several(description: str) -> Meta:
+    return Meta(description=description, max_length=MOST_VALUES)
+
+
+Value = Annotated[str, Meta(max_length=LONGEST_VALUE)]
+Time = Annotated[str, text("ISO date or time, or epoch seconds. Default: just after the newest event.")]
+Top = Annotated[int, Meta(ge=1, le=MOST_TOP, description="How many to list.")]
+
+
+class Question(Struct, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Listing(Question, kw_only=True):
+    time: Time | float | None = None
+    kind: Annotated[str, text("Default: the first that the store has.", enum=list(KINDS))] | None = None
+    top: Top = 10
+    offset: Annotated[int, Meta(ge=0, le=MOST_TOP, description="How many of the best to pass over.")] = 0
+    explain: Annotated[bool, Meta(description="Give the reasons for each pick, and the paths behind them.")] = False
+    describe: Annotated[bool, Meta(description="Give each pick's age, sharers and text.")] = False
+    depth: Annotated[int, Meta(ge=0, le=MOST_TOP, description="Rank this many, and give a cursor to the rest.")] = 0
+    cursor: Annotated[str, text("From the page before.")] | None = None
+    hashtag: Annotated[tuple[Value, ...], _several("Only with one of these hashtags.")] = ()
+    host: Annotated[tuple[Value, ...], _several("Only links on one of these hosts, or posts with such a link.")] = ()
+    author: Annotated[tuple[Value, ...], _several("Only these users' posts, or what they shared.")] = ()
+    max_age: Annotated[str, text("Only what was first shared this recently, such as 3h or 7d.")] | None = None
+    exclude: Annotated[tuple[Value, ...], _several("Leave out these items.")] = ()
+    candidates: Annotated[tuple[Value, ...], _several("Rank only these items.")] | None = None
+
+    def options(self) -> dict[str, Any]:
+        """As the facade names them. Filters that are not set are left out, which makes for a quicker call."""
+        options: dict[str, Any] = {
+            "time": self.time,
+            "kind": self.kind,
+            "top": self.top,
+            "offset": self.offset,
+            "explain": self.explain,
+        }
+        if self.hashtag or self.host or self.author or self.exclude or self.max_age or self.candidates is not None:
+            options |= {"hashtags": self.hashtag, "hosts": self.host, "authors": self.author}
+            options |= {"max_age": self.max_age, "exclude": self.exclude, "candidates": self.candidates}
+        return options
+
+
+class Recommend(Listing, kw_only=True):
+    user: Annotated[str, text("An id or a handle.")]
+    method: Annotated[str, text("How to recommend.", enum=list(METHODS))] = "blend"
+    preset: Annotated[str, text("`paper` for the published settings; `fast` for a lighter blend.")] = "default"
+    horizon: Annotated[str, text("How long one list has to last: 1s for a feed, 1d for a digest.")] = "1s"
+    set: Annotated[tuple[Value, ...], Meta(description="The method's parameters, as NAME=VALUE.", max_length=50)] = ()
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        options["method"], options["preset"], options["horizon"] = self.method, self.preset, self.horizon
+        if self.set:
+            options["params"] = {name.strip(): value.strip() for name, value in map(_pair, self.set)}
+        return options
+
+
+class Similar(Listing, kw_only=True):
+    item: Annotated[str, text("A link, a post's id or an item's id.")]
+
+
+def _pair(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals:
+        raise OptionError(f"set takes NAME=VALUE, and {setting!r:.60} has no '='.")
+    return name, value
+
+
+Q = TypeVar("Q", bound=Question)
+
+
+def from_query(question: type[Q], query: bytes) -> Q:
+    """A name without a value counts as not given, as from an empty field of a form.
+
+    >>> asked = from_query(Recommend, b"user=ana&top=3&time=&hashtag=owls&hashtag=bats")
+    >>> asked.user, asked.top, asked.time, asked.hashtag
+    ('ana', 3, None, ('owls', 'bats'))
+    """
+    values: dict[str, Any] = {}
+    repeatable = _repeatable(question)
+    for name, value in parse_qsl(query.decode(errors="replace")):
+        if name in repeatable:
+            values.setdefault(name, []).append(value)
+        else:
+            values[name] = value
+    try:
+        return msgspec.convert(values, question, strict=False)
+    except msgspec.ValidationError as error:
+        raise _mistake(question, error) from None
+
+
+def from_body(question: type[Q], body: bytes) -> Q:
+    try:
+        return msgspec.json.decode(body, type=question)
+    except (ValueError, RecursionError) as error:
+        raise _mistake(question, error) from None
+
+
+@cache
+def _repeatable(question: type[Question]) -> frozenset[str]:
+    return frozenset(field.name for field in msgspec.structs.fields(question) if "tuple[" in str(field.type))
+
+
+def _mistake(question: type[Question], error: Exception) -> OptionError:
+    problem = str(error).replace("Object missing required field", "it lacks").replace("`$.", "`")
+    problem = problem.replace("Object contains unknown field", "there is no parameter")
+    return OptionError(f"bad request: {problem:.200}. The parameters are {', '.join(question.__struct_fields__)}.")

@@ -1,0 +1,50 @@
+"""Starting and stopping."""
+
+import socket
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from graphrec.errors import OptionError
+from graphrec.progress import log
+from graphrec.server.settings import ServerSettings
+
+if TYPE_CHECKING:
+    from graphrec.api import Graph
+    from graphrec.server.extension import MakeExtension
+
+_GRACE_SECONDS = 10
+
+
+def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExtension]" = ()) -> None:
+    """Serves until Ctrl-C or SIGTERM. It makes the store if there is none."""
+    if extensions:
+        settings.require_token("a server with a feed")
+    import uvicorn
+
+    from graphrec.server.app import make_app
+
+    with _listening(settings) as listener:
+        graph.add([])
+        config = uvicorn.Config(
+            make_app(graph, settings, extensions),
+            ws="none",
+            lifespan="on",
+            log_level="warning",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        log.info(f"Serving at http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops it).")
+        uvicorn.Server(config).run([listener])
+
+
+def _listening(settings: ServerSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise OptionError(
+            f"cannot listen on {settings.host}, port {settings.port}: {error.strerror}. Try another --port."
+        ) from None
