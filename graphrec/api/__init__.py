@@ -6,6 +6,7 @@ from graphrec.api.asking import Asking, Picks
 from graphrec.api.copying import Copying
 from graphrec.api.erasing import Erasing
 from graphrec.api.evaluating import Evaluating
+from graphrec.api.exporting import Exporting
 from graphrec.api.inspecting import Inspecting
 from graphrec.api.loading import Loading, LoadSummary
 from graphrec.api.topics import Topics
@@ -16,7 +17,7 @@ from graphrec.recommenders.reasons import Reason
 __all__ = ["Graph", "LoadSummary", "Pick", "Picks", "Reason", "open"]
 
 
-class Graph(Loading, Erasing, Training, Inspecting, Asking, Copying, Topics, Evaluating):
+class Graph(Loading, Exporting, Erasing, Training, Inspecting, Asking, Copying, Topics, Evaluating):
     """A store, and all that can be done with it. Threads can share one."""
 
 
