@@ -13,6 +13,10 @@ METHODS = {
     "popular": "popular.Popular",
     "hashtag": "hashtag.Hashtag",
     "stg": "stg.SessionGraph",
+    "svd": "svd.Svd",
+    "tfidf": "text.likeness.TfidfLikeness",
+    "lsi": "text.likeness.LsiLikeness",
+    "topic-stg": "text.topics.TopicSessionGraph",
 }
 
 
@@ -20,5 +24,5 @@ def method_named(name: str) -> "type[Recommender[Any]]":
     """Imports only that method."""
     if name not in METHODS:
         raise OptionError(f"there is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    module, _, class_name = METHODS[name].partition(".")
+    module, _, class_name = METHODS[name].rpartition(".")
     return getattr(import_module(f"{__name__}.{module}"), class_name)  # type: ignore[no-any-return]

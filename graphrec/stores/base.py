@@ -16,6 +16,7 @@ from graphrec.walks.relations import Kind
 
 if TYPE_CHECKING:
     from graphrec.stores.embedded.store import EmbeddedStore
+    from graphrec.text.topic_graph import TopicPlan
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class Reader(ABC):
     @abstractmethod
     def rank(self, plan: Plan, query: Query, explain: bool = False) -> Ranking:
         """Raises NotFoundError if the store has never seen the query's start."""
+
+    def rank_topics(self, plan: "TopicPlan", query: Query, explain: bool = False) -> Ranking:
+        """Like `rank`. A store that has no Topic nodes of its own leaves it to its local copy."""
+        with self.local() as local:
+            return local.rank_topics(plan, query, explain)
 
     @abstractmethod
     def user(self, name: str, time: int) -> Node | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.errors import InputError
+from graphrec.errors import TooLittleDataError
 from graphrec.text.words import Tokens, tokenise
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ class Counts(NamedTuple):
         kept = np.flatnonzero((totals >= max(min_count, 1)) & (totals <= (max_count or np.inf)))
         if not len(kept):
             wanted = f"{min_count} to {max_count} times" if max_count else f"{min_count} times or more"
-            raise InputError(
-                f"Too little text: no word occurs {wanted} in {self.matrix.shape[0]:,} posts. "
+            raise TooLittleDataError(
+                f"too little text: no word occurs {wanted} in {self.matrix.shape[0]:,} posts. "
                 f"Load more posts, or set min_count={int(totals[totals > 0].min())}."
             )
         return Counts(self.matrix[:, kept], [self.words[word] for word in kept])
@@ -49,7 +49,7 @@ class Counts(NamedTuple):
 
 def require_words(counts: Counts) -> None:
     if not counts.matrix.nnz:
-        raise InputError("There are no words to work with. Load posts that have text, or choose a later time.")
+        raise TooLittleDataError("there are no words to work with. Load posts that have text, or choose a later time.")
 
 
 def count_words(texts: Sequence[str]) -> Counts:

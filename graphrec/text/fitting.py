@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.errors import InputError, OptionError
+from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.progress import task
 from graphrec.text.counts import Counts, pooled, require_words
 from graphrec.text.inference import Floats, expected_counts
@@ -37,7 +37,9 @@ def feature_documents(counts: Counts, features: NDArray[np.intp], *, t2: int = 5
     marked = np.array([word[0] in "#@" for word in counts.words], bool) & (counts.totals() > t2)
     chosen = np.union1d(features, np.flatnonzero(marked))
     if not len(chosen):
-        raise InputError(f"Too little text: no word occurs more than t2={t2} times. Load more posts, or lower t2.")
+        raise TooLittleDataError(
+            f"too little text: no word occurs more than t2={t2} times. Load more posts, or lower t2."
+        )
     return Counts((counts.matrix[:, chosen].sign().T @ counts.matrix).tocsr(), counts.words)
 
 
@@ -55,7 +57,7 @@ def fit_lsi(documents: Counts, *, dimensions: int | Literal["auto"] = 200, seed:
     idf = inverse_frequency(matrix)
     terms = csc_matrix(unit_tfidf(matrix, idf).T, dtype=np.float32)  # gensim multiplies with `*`
     if not terms.nnz:
-        raise InputError("Too little text: all documents have the same words. Load more posts.")
+        raise TooLittleDataError("too little text: all documents have the same words. Load more posts.")
     limit = min(*terms.shape, MOST_TOPICS)
     wanted = _AUTO_NORM**2 * np.square(terms.data, dtype=np.float64).sum()
     with task("Fitting LSI"):
@@ -154,8 +156,8 @@ def _mixture_documents(documents: Counts, topics: int, passes: int, random: np.r
         raise OptionError(f"passes must be at least 1, not {passes}.")
     matrix = _shuffled(documents, random)
     if topics > min(matrix.shape):
-        raise InputError(
-            f"Too little text for {topics} topics: {matrix.shape[0]:,} documents and {matrix.shape[1]:,} words. "
+        raise TooLittleDataError(
+            f"too little text for {topics} topics: {matrix.shape[0]:,} documents and {matrix.shape[1]:,} words. "
             f"Load more posts, or set topics={min(matrix.shape)} or fewer."
         )
     return matrix

@@ -76,6 +76,19 @@ class HashtagPlan:
     active_url: int
 
 
+@dataclass(frozen=True)
+class Social:
+    """The user hands a `share` of beta to other users, in proportion to their ties, each kind of which has a weight."""
+
+    share: float
+    follows: float
+    reposts: float
+    mentions: float
+    """Of a post that mentions or answers the other."""
+    hashtags: float
+    """Of a hashtag that both have used."""
+
+
 @dataclass(frozen=True, eq=False)
 class SessionPlan:
     """Paths of length 3 through users, sessions and items."""

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from graphrec.errors import InputError
+from graphrec.errors import TooLittleDataError
 from graphrec.text.counts import count_words, filter_posts, in_dictionary, select_features
 
 
@@ -17,12 +17,12 @@ def test_words_of_other_posts_leave_the_vocabulary():
 
 @pytest.mark.parametrize("texts", [[], ["", "the", "https://example.org"]])
 def test_no_text(texts):
-    with pytest.raises(InputError, match="posts that have text"):
+    with pytest.raises(TooLittleDataError, match="posts that have text"):
         count_words(texts).frequent()
 
 
 def test_too_few_posts():
-    with pytest.raises(InputError, match=r"10 times or more in 2 posts.*min_count=1"):
+    with pytest.raises(TooLittleDataError, match=r"10 times or more in 2 posts.*min_count=1"):
         count_words(["owl bat", "owl"]).frequent()
 
 

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import digamma
 
 from graphrec import progress
-from graphrec.errors import InputError, OptionError
+from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.records import Post
 from graphrec.synthetic import NOUNS, generate
 from graphrec.text.counts import count_words, select_features
@@ -75,11 +75,11 @@ class TestEveryTopicModel:
         assert model.topics([]).shape == (0, 4)
 
     def test_no_text(self, fit):
-        with pytest.raises(InputError, match="posts that have text"):
+        with pytest.raises(TooLittleDataError, match="posts that have text"):
             fit(count_words(["", "the"]))
 
     def test_too_few_posts(self, fit):
-        with pytest.raises(InputError, match=r"Too little text.*Load more posts"):
+        with pytest.raises(TooLittleDataError, match=r"too little text.*Load more posts"):
             fit(count_words(["owls hunt mice"]))
 
     def test_senseless_options(self, fit):
@@ -152,7 +152,7 @@ def test_feature_documents_join_the_posts_that_hold_a_feature_or_a_common_tag():
     counts = count_words(["owl owl bat", "owl #tag", "#tag @ana"])
     assert counts.words == ["#tag", "@ana", "bat", "owl"]
     assert feature_documents(counts, np.array([3]), t2=1).matrix.toarray().tolist() == [[2, 1, 0, 1], [1, 0, 1, 3]]
-    with pytest.raises(InputError, match="lower t2"):
+    with pytest.raises(TooLittleDataError, match="lower t2"):
         feature_documents(counts, select_features(counts))
 
 

@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 import numpy as np
@@ -19,10 +20,15 @@ from graphrec.stores.base import Counts, Sharing, Store, Summary
 from graphrec.stores.embedded import database, lock
 from graphrec.stores.embedded.cache import NO_ROOM, Cache
 from graphrec.stores.embedded.journal import JournalWriter, Snapshot, decoded, purge
+from graphrec.stores.embedded.scoring import Scoring
 from graphrec.stores.models import Model, ModelKey, pack_arrays, unpack_arrays
 from graphrec.walks import relations as rel
 from graphrec.walks.plans import Node, Plan, Query, Ranking
 from graphrec.walks.relations import ITEM_LABEL, KINDS, PUBLIC_LABELS, Kind, Label
+
+if TYPE_CHECKING:
+    from graphrec.stores.embedded.corpora import Corpora
+    from graphrec.text.topic_graph import TopicPlan
 
 _IS_MODEL = "(method, kind, horizon, preset, cutoff) = (?,?,?,?,?)"
 
@@ -78,6 +84,22 @@ class EmbeddedStore(Store):
     def rank(self, plan: Plan, query: Query, explain: bool = False) -> Ranking:
         with self.cache as arrays:
             return runner(plan).run(arrays, query, explain)
+
+    def rank_topics(self, plan: "TopicPlan", query: Query, explain: bool = False) -> Ranking:
+        with self.corpora.at(plan.about, query.time, plan.window) as corpus:
+            return corpus.rank_topics(plan, query, explain)
+
+    @cached_property
+    def corpora(self) -> "Corpora":
+        from graphrec.stores.embedded.corpora import Corpora
+
+        return Corpora(self.cache, self.database, self.versions)
+
+    @contextmanager
+    def scoring(self, kind: Kind, time: int, window: int | None) -> Iterator[Scoring]:
+        """Holds off writers, so it must be brief, and not nested."""
+        with self.cache as arrays:
+            yield Scoring(arrays, self.versions, kind, time, window)
 
     def user(self, name: str, time: int) -> Node | None:
         with self.cache as arrays:

@@ -1,0 +1,157 @@
+"""The graph at one time together with its posts' rows, and `topic-stg` on it."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.jit import compiled
+from graphrec.kernel.arrays import Arrays
+from graphrec.kernel.heap import NOBODY, Floats, Heap, Ints, edges_between, target_of
+from graphrec.kernel.layout import SLOT
+from graphrec.kernel.ranking import aliases, holder
+from graphrec.stores.embedded.scoring import Scoring
+from graphrec.stores.embedded.ties import Versions
+from graphrec.stores.embedded.vectors import EARLIER, NO_ROW, NODE, SINCE, UNTIL, PostVectors
+from graphrec.text.rows import entries
+from graphrec.text.topic_graph import SOURCES, Shares, TopicGraph, TopicPlan
+from graphrec.walks import relations as rel
+from graphrec.walks.plans import Node, Path, Query, Ranking, Social
+from graphrec.walks.relations import Label
+
+_SHARES = rel.SHARED["posts"].forward.first
+
+
+class Corpus(Scoring):
+    def __init__(self, arrays: Arrays, versions: Versions, vectors: PostVectors, time: int, window: int | None) -> None:
+        super().__init__(arrays, versions, "posts", time, window)
+        self.matrix, self._spans, self._row_of = vectors.matrix, vectors.spans, vectors.row_of
+
+    def users(self) -> Ints:
+        """All, in ascending order."""
+        return self.arrays.labelled(Label.User)
+
+    def shares(self, users: Ints) -> Shares:
+        most = int(self.arrays.degrees(users, _SHARES).sum())
+        starts, rows, times = np.zeros(len(users) + 1, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+        graph = self.arrays.heap, SLOT[_SHARES], users, self.since, self.time
+        _gather(*graph, self._row_of, self._spans, self.matrix.indptr, starts, rows, times)
+        return Shares(starts, rows[: starts[-1]], times[: starts[-1]])
+
+    def post_at(self, row: int) -> Node:
+        return self.named(self._spans[row, NODE])
+
+    def time_at(self, row: int) -> int:
+        return int(self._spans[row, SINCE])
+
+    def best_posts(
+        self, query: Query, user: int, scores: Floats, bonus: Mapping[int, str], weight: float
+    ) -> tuple[Ranking, Ints]:
+        """`scores` are by row. The rows in `bonus` get `weight` more."""
+
+        def posts_at(rows: Ints) -> Ints:
+            spans = self._spans[rows]
+            return np.where((spans[:, SINCE] < self.time) & (spans[:, UNTIL] >= self.time), spans[:, NODE], NOBODY)
+
+        if bonus:
+            scores = scores.copy()
+            scores[list(bonus)] += weight
+        return self.best(query, user, scores, posts_at)
+
+    def anchored(self, anchors: Iterable[str]) -> dict[int, str]:
+        """The rows of the posts that hold one of these words, or whose author one mentions, each with such a word."""
+        arrays, found = self.arrays, {}
+        for word in anchors:
+            ways = [(node, rel.HAS_WORD["posts"].backward) for node in arrays.find_all(Label.Word, [word])]
+            for handle in arrays.find_all(Label.Handle, [word]):
+                accounts = {handle, *aliases(arrays.heap, holder(arrays.heap, handle, self.time), self.time).tolist()}
+                ways += [(account, rel.WRITTEN_BY.backward) for account in accounts]
+            for node, hop in ways:
+                for post in arrays.latest(node, hop, self.time, count=len(arrays.heap)):
+                    if (row := _row_at(self._row_of, self._spans, post, self.time)) != NO_ROW:
+                        found[row] = word
+        return found
+
+    def key_of(self, user: int) -> str:
+        return "" if user == NOBODY else self.arrays.keys_of([user])[0]
+
+    def topic_graph(self, plan: TopicPlan, users: Ints) -> TopicGraph:
+        lengths = np.full(len(users), plan.session_length, np.int64)
+        for name, length in plan.session_lengths.items():
+            lengths[users == self.arrays.find_user(name, self.time)] = length
+        return TopicGraph(plan, self.matrix, self.shares(users), lengths)
+
+    def ties_among(self, users: Ints, user: int, social: Social | None) -> dict[int, float]:
+        """By place in `users`."""
+        ties = self.ties(user, social)
+        return dict(zip(users.searchsorted(list(ties)).tolist(), ties.values(), strict=True))
+
+    def rank_topics(self, plan: TopicPlan, query: Query, explain: bool) -> Ranking:
+        user, users = self.user(query.start), self.users()
+        if user == NOBODY:
+            return Ranking([], [], 0)
+        graph, others = self.topic_graph(plan, users), self.ties_among(users, user, plan.social)
+        sources = graph.sources(int(users.searchsorted(user)), self.time, others)
+        preference = graph.preference(sources.sum(axis=0))
+        scores = graph.scores(preference, self.matrix)
+        bonus = self.anchored(plan.anchors.get(self.key_of(user), ())) if plan.anchor_weight else {}
+        ranking, rows = self.best_posts(query, user, scores, bonus, plan.anchor_weight)
+        if not explain:
+            return ranking
+        parts = np.array([graph.preference(source) for source in sources]) / np.where(preference > 0, preference, 1)
+        paths = []
+        for row in rows:
+            topics, weights = entries(self.matrix, row)
+            terms = graph.terms(preference, topics, weights)
+            masses = parts[:, topics] * terms * (scores[row] / (terms.sum() or 1))
+            paths.append(
+                [
+                    Path(source, float(mass), (topic_node(plan, int(topic)),), self.time_at(row))
+                    for source, by_topic in zip(SOURCES, masses, strict=True)
+                    for topic, mass in zip(topics, by_topic, strict=True)
+                ]
+                + self.anchor_paths(bonus, row, plan.anchor_weight)
+            )
+        return Ranking(ranking.items, ranking.scores, ranking.personal, paths)
+
+    def anchor_paths(self, bonus: Mapping[int, str], row: int, weight: float) -> list[Path]:
+        word = bonus.get(row)
+        return [Path("anchor", weight, (Node(Label.Word, word, word),), self.time_at(row))] if word else []
+
+
+def topic_node(plan: TopicPlan, topic: int) -> Node:
+    """In a path, a topic stands as its heaviest words."""
+    return Node(Label.Word, f"topic {topic}", plan.about.names[topic])
+
+
+@compiled
+def _row_at(row_of: Ints, spans: Ints, post: int, time: int) -> int:
+    row = row_of[post] if post < len(row_of) else NO_ROW
+    while row != NO_ROW and spans[row, SINCE] >= time:
+        row = spans[row, EARLIER]
+    return row
+
+
+@compiled
+def _gather(
+    heap: Heap,
+    slot: int,
+    users: Ints,
+    since: int,
+    time: int,
+    row_of: Ints,
+    spans: Ints,
+    row_starts: NDArray[np.int32],
+    starts: Ints,
+    rows: Ints,
+    times: Ints,
+) -> None:
+    count = 0
+    for place, user in enumerate(users):
+        start, end = edges_between(heap, user, slot, since, time)
+        for edge in range(start, end, 2):
+            row = _row_at(row_of, spans, target_of(heap, edge), time)
+            if row != NO_ROW and row_starts[row] < row_starts[row + 1]:
+                rows[count], times[count] = row, heap[edge]
+                count += 1
+        starts[place + 1] = count

@@ -1,0 +1,37 @@
+"""Sums over a few rows of a sparse matrix, without the cost of slicing it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.jit import compiled
+from graphrec.text.inference import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Ints = NDArray[np.int64]
+
+
+def row_sum(matrix: csr_array, rows: Ints) -> Floats:
+    total = np.zeros(matrix.shape[1])
+    _add_rows(matrix.indptr, matrix.indices, matrix.data, rows, total)
+    return total
+
+
+def entries(matrix: csr_array, row: int) -> tuple[NDArray[np.integer], Floats]:
+    """A row's columns and values."""
+    start, end = matrix.indptr[row : row + 2]
+    return matrix.indices[start:end], matrix.data[start:end]
+
+
+@compiled
+def _add_rows(
+    starts: NDArray[np.integer], columns: NDArray[np.integer], values: Floats, rows: Ints, total: Floats
+) -> None:
+    for row in rows:
+        for entry in range(starts[row], starts[row + 1]):
+            total[columns[entry]] += values[entry]
