@@ -1,0 +1,58 @@
+"""Puts the feed's parts together."""
+
+import asyncio
+import threading
+
+from graphrec.api import Graph
+from graphrec.errors import GraphrecError
+from graphrec.progress import log
+from graphrec.server.bluesky.callers import Callers
+from graphrec.server.bluesky.documents import Documents
+from graphrec.server.bluesky.intake import Intake
+from graphrec.server.bluesky.keys import Keys
+from graphrec.server.bluesky.routes import SERVICE_ID, feed_router
+from graphrec.server.bluesky.selection import Selection
+from graphrec.server.bluesky.settings import FeedSettings
+from graphrec.server.bluesky.stream import Stream
+from graphrec.server.extension import Extension
+from graphrec.server.paging import Pager
+
+
+def make_extension(graph: Graph, settings: FeedSettings, pager: Pager) -> Extension:
+    keys, selection = Keys(Documents(settings.directory)), Selection(graph, settings, pager)
+    intake = Intake(graph, selection.remember)
+
+    async def background() -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(Stream(settings.jetstream, intake, keys.drop).follow())
+            tasks.create_task(_keep_erasing(intake, settings.erase_every))
+            tasks.create_task(_remember_stored(graph, selection))
+
+    log.info(f"The feed is {settings.uri}, served by {settings.did}.")
+    callers = Callers((settings.did, settings.did + SERVICE_ID), keys)
+    return Extension(feed_router(settings, callers, selection), background)
+
+
+async def _keep_erasing(intake: Intake, seconds: float) -> None:
+    """At the start too, so that frequent restarts cannot put it off for ever."""
+    while True:
+        try:
+            await asyncio.to_thread(intake.erase_inactive)
+        except GraphrecError as error:
+            log.warning(f"Inactive accounts stay hidden, and will be erased next time: {error}")
+        await asyncio.sleep(seconds)
+
+
+async def _remember_stored(graph: Graph, selection: Selection) -> None:
+    stopped = threading.Event()
+
+    def scan() -> None:
+        for batch in graph.store.records():
+            if stopped.is_set():
+                return
+            selection.remember(batch)
+
+    try:
+        await asyncio.to_thread(scan)
+    finally:
+        stopped.set()
