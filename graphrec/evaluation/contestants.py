@@ -1,0 +1,90 @@
+"""Recommenders with models that are fitted for one evaluation, and that can be sent to other processes."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from graphrec.errors import TooLittleDataError
+from graphrec.evaluation.protocol import Entry
+from graphrec.progress import log
+from graphrec.recommenders import method_named
+from graphrec.recommenders.base import AnyRecommender
+from graphrec.stores.embedded.store import EmbeddedStore
+from graphrec.stores.models import Model, ModelKey
+from graphrec.text.links import link_key
+from graphrec.times import SECOND
+from graphrec.walks.relations import Kind
+
+Ready = tuple[EmbeddedStore, AnyRecommender]
+
+
+def params_of(entry: Entry[Any], kind: Kind) -> Any:
+    return method_named(entry.method).parse(kind, entry.preset, entry.values)
+
+
+@lru_cache(maxsize=100_000)
+def key_of(kind: Kind, shown: str) -> str:
+    """Lists show a link as its URL."""
+    return link_key(shown) or shown if kind == "links" else shown
+
+
+@dataclass(unsafe_hash=True)
+class Contestant:
+    """Threads share its open store. Another process, which must see the same folder, opens its own."""
+
+    folder: Path = field(compare=False)
+    entry: Entry[Any] = field(compare=False)
+    kind: Kind = field(compare=False)
+    model: Model | None = field(compare=False)
+    opened: Ready | None = field(default=None, compare=False)
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"opened": None}
+
+    def ready(self) -> Ready:
+        return self.opened or _reopened(self)
+
+    def recommender(self) -> AnyRecommender:
+        entry = self.entry
+        return method_named(entry.method)(self.kind, entry.preset, params_of(entry, self.kind), self.model)
+
+
+@lru_cache(maxsize=1)
+def _reopened(contestant: Contestant) -> Ready:
+    return EmbeddedStore(contestant.folder, create=False), contestant.recommender()
+
+
+class Trainer:
+    """Fits each model once, for all the entries that can use it. It neither reads nor saves the store's own."""
+
+    def __init__(self, store: EmbeddedStore, kind: Kind) -> None:
+        self.store, self.kind = store, kind
+        self._models: list[Model] = []
+        self._unlearnable: set[ModelKey] = set()
+
+    def contestant(self, entry: Entry[Any], cutoff: int, horizon: int = SECOND) -> Contestant:
+        model = self._model(entry, ModelKey(entry.method, self.kind, horizon, entry.preset, cutoff))
+        contestant = Contestant(self.store.folder, entry, self.kind, model)
+        contestant.opened = self.store, contestant.recommender()
+        return contestant
+
+    def _model(self, entry: Entry[Any], key: ModelKey) -> Model | None:
+        method = method_named(entry.method)
+        if not method.learns or key in self._unlearnable:
+            return None
+        # Where a model is optional, parameters adjust the trained one, as `recommend --set` does after `train`.
+        params = method.parse(self.kind, entry.preset, entry.values if method.needs_model else {})
+        if usable := [model for model in self._models if model.key == key and method.can_use(model, params)]:
+            return usable[0]
+        try:
+            self._models.append(method.fit(self.store, key, params))
+        except TooLittleDataError:
+            if method.needs_model:
+                raise
+            log.warning(f"{entry.series} has too little to learn from, and is measured with its built-in weights.")
+            self._unlearnable.add(key)
+            return None
+        return self._models[-1]

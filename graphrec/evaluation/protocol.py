@@ -1,0 +1,161 @@
+"""What every protocol takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from graphrec import progress
+from graphrec.kernel.heap import Floats, Ints
+from graphrec.partitions import Partition, Result, in_order
+from graphrec.stores.embedded.store import EmbeddedStore
+from graphrec.times import DAY
+from graphrec.walks.relations import Kind
+
+_PARTITIONS = 32
+_SMALLEST_PARTITION = 50
+_SCORED_PART = 0.25
+_LONGEST_PERIOD = 28 * DAY
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A protocol's own parameters."""
+
+    questions: Annotated[int, Meta(ge=1, le=100_000)] = 2000
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Entry(Generic[S]):
+    """One row of the results: a method or a control, with its options."""
+
+    name: str
+    series: str
+    """The name, less what is swept."""
+    method: str
+    preset: str
+    values: Mapping[str, object]
+    """The method's parameters, as given."""
+    settings: S
+    swept: Mapping[str, str]
+    is_control: bool
+
+
+class Metric(NamedTuple):
+    key: str
+    label: str
+    higher_is_better: bool = True
+    is_root: bool = False
+    """It is the square root of a mean."""
+
+
+@dataclass
+class Outcome:
+    """What an entry did. A row is a question, or all of a user's."""
+
+    users: list[str]
+    history: Ints
+    """For each row, how much the method knew of the user."""
+    sums: dict[str, Floats]
+    counts: dict[str, Floats] = field(default_factory=dict)
+    """A metric is its sums' total over its counts' total. Counts that are left out are 1."""
+    figures: dict[str, float] = field(default_factory=dict)
+    """Metrics of the whole run, which have no interval."""
+    questions: int = 0
+    task: str = ""
+    """What was asked, in a sentence."""
+    leak: str = ""
+    """How the answers got to know the future, if they did."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The data to measure on, and who does the work."""
+
+    store: EmbeddedStore
+    kind: Kind
+    since: int | None
+    until: int
+    executor: Executor
+
+    def map(
+        self, description: str, work: Callable[[Partition], Result], partitions: Sequence[Partition]
+    ) -> Iterator[Result]:
+        with progress.task(description, len(partitions)) as advance:
+            for result in in_order(self.executor, work, partitions, ahead=_PARTITIONS):
+                yield result
+                advance(1)
+
+    def start(self, times: Ints, horizon: int = 1) -> int:
+        """Of the scored period. By default it holds the last quarter of these ascending times, and 28 days at most."""
+        if self.since is not None:
+            return self.since
+        if not (count := int(times.searchsorted(self.until))):
+            return self.until
+        last = int(times[count - 1])
+        since = max(int(times[int(count * (1 - _SCORED_PART))]), last - _LONGEST_PERIOD)
+        unit = max(horizon, DAY) if last - since > 2 * DAY else horizon
+        return since // unit * unit
+
+
+def parts(count: int) -> list[slice]:
+    """Cuts work into partitions, the same whatever runs them."""
+    size = max(_SMALLEST_PARTITION, -(-count // _PARTITIONS))
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def sample(count: int, settings: Settings) -> Ints:
+    """Which of so many possible questions are asked."""
+    return np.sort(np.random.default_rng(settings.seed).permutation(count)[: settings.questions])
+
+
+def columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    return {key: np.array([row[key] for row in rows], np.float64) for key in rows[0]}
+
+
+class Protocol(ABC, Generic[S]):
+    """One is made for each evaluation, so it can keep what its entries have in common."""
+
+    name: ClassVar[str]
+    settings_type: type[S]
+    metrics: ClassVar[tuple[Metric, ...]]
+    """The first is the one to choose by."""
+    controls: ClassVar[tuple[str, ...]]
+    usable_controls: ClassVar[tuple[str, ...]] = ()
+    """Those that are methods too, and run as `recommend` runs them."""
+    history: ClassVar[str]
+    """What a user's history is counted in."""
+    caveat: ClassVar[str]
+    kind: ClassVar[Kind | None] = None
+    """If it works on one only."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+
+    @abstractmethod
+    def usual_methods(self, named: set[str], is_sweep: bool) -> list[str]:
+        """Those to compare if none is given. `named` holds the parameters that are set or swept."""
+
+    @abstractmethod
+    def check(self, entry: Entry[S]) -> None:
+        """Raises OptionError if the entry cannot be run. All are checked before the first is run."""
+
+    @abstractmethod
+    def prepare(self, settings: S) -> None:
+        """Sets the questions for entries with these settings. Raises TooLittleDataError if there are none."""
+
+    @abstractmethod
+    def run(self, entry: Entry[S]) -> Outcome: ...
+
+    def close(self) -> None:
+        """Removes scratch data."""
+
+
+AnyProtocol = Protocol[Any]

@@ -1,0 +1,149 @@
+"""The figures of an evaluation: for all users, and by how much history they have."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from msgspec.structs import asdict
+from numpy.typing import NDArray
+
+from graphrec.evaluation.bootstrap import Estimate, Resampler
+from graphrec.evaluation.protocol import AnyProtocol, Entry, Outcome
+from graphrec.kernel.heap import Floats
+from graphrec.recommenders.params import Duration
+from graphrec.times import format_duration
+from graphrec.walks.relations import Kind
+
+BANDS = {"0": 0, "1-4": 1, "5-19": 5, "20-99": 20, "100+": 100}
+"""Amounts of history, each with its least."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The metrics of one entry over some of the users. One that nothing counts towards is left out."""
+
+    users: int
+    draws: dict[str, Floats]
+
+    def estimates(self) -> dict[str, Estimate]:
+        return {key: Estimate.of(draws) for key, draws in self.draws.items()}
+
+    def minus(self, other: "Scores", key: str) -> Estimate:
+        return Estimate.of(self.draws[key] - other.draws[key])
+
+    def to_dict(self) -> dict[str, Any]:
+        estimates = self.estimates()
+        return {
+            **{key: estimate.value for key, estimate in estimates.items()},
+            "intervals": {key: [estimate.low, estimate.high] for key, estimate in estimates.items()},
+            "users": self.users,
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    """`result["ndcg"]` is a figure, and `result.estimates["ndcg"]` has its interval too."""
+
+    entry: Entry[Any]
+    outcome: Outcome
+    overall: Scores
+    by_history: dict[str, Scores]
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return self.overall.estimates()
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return {key: float(draws[0]) for key, draws in self.overall.draws.items()} | self.outcome.figures
+
+    def __getitem__(self, key: str) -> float:
+        return self.figures[key]
+
+
+class Evaluation(Mapping[str, Result]):
+    """The results by name, in the order asked for."""
+
+    def __init__(self, protocol: type[AnyProtocol], kind: Kind, runs: Sequence[tuple[Entry[Any], Outcome]]) -> None:
+        self.protocol, self.kind, self.metric = protocol, kind, protocol.metrics[0]
+        resampler = Resampler(user for _, outcome in runs for user in outcome.users)
+        self._results = {entry.name: self._result(resampler, entry, outcome) for entry, outcome in runs}
+
+    def __getitem__(self, name: str) -> Result:
+        return self._results[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def _result(self, resampler: Resampler, entry: Entry[Any], outcome: Outcome) -> Result:
+        metrics = [metric for metric in self.protocol.metrics if metric.key in outcome.sums]
+
+        def scores(rows: NDArray[np.bool_]) -> Scores:
+            draws = {metric.key: resampler.draws(outcome, metric, rows) for metric in metrics}
+            users = {outcome.users[row] for row in np.flatnonzero(rows)}
+            return Scores(len(users), {key: each for key, each in draws.items() if isfinite(each[0])})
+
+        bands = np.searchsorted(list(BANDS.values()), outcome.history, side="right") - 1
+        by_history = {name: scores(bands == band) for band, name in enumerate(BANDS) if (bands == band).any()}
+        return Result(entry, outcome, scores(bands >= 0), by_history)
+
+    def difference(self, first: str, second: str, metric: str | None = None) -> Estimate:
+        """The first's figure less the second's, with an interval that is paired by user."""
+        return self[first].overall.minus(self[second].overall, metric or self.metric.key)
+
+    def ranked(self) -> list[list[Result]]:
+        """The results in groups that had the same task, and so can be compared; the best of each first."""
+        groups: dict[object, list[Result]] = {}
+        sign = -1 if self.metric.higher_is_better else 1
+        for result in self.values():
+            groups.setdefault(result.entry.settings, []).append(result)
+        return [sorted(group, key=lambda result: sign * result[self.metric.key]) for group in groups.values()]
+
+    def usable(self, group: list[Result]) -> list[Result]:
+        """Less the controls that are no methods."""
+        return [
+            each for each in group if not each.entry.is_control or each.entry.method in self.protocol.usable_controls
+        ]
+
+    def best_of(self, group: list[Result]) -> Result:
+        return (self.usable(group) or group)[0]
+
+    def to_dict(self) -> dict[str, dict[str, Any]]:
+        """Plain data for JSON, keyed by name."""
+        best = {result.name: self.best_of(group) for group in self.ranked() for result in group}
+        return {name: self._plain(result, best[name]) for name, result in self.items()}
+
+    def _plain(self, result: Result, best: Result) -> dict[str, Any]:
+        entry, outcome = result.entry, result.outcome
+        shared = [key for key in result.overall.draws if key in best.overall.draws]
+        gaps = {key: self.difference(result.name, best.name, key) for key in shared}
+        settings = asdict(entry.settings).items()
+        return {
+            **{metric.key: result.figures.get(metric.key) for metric in self.protocol.metrics},
+            **result.overall.to_dict(),
+            "questions": outcome.questions,
+            "best": result is best,
+            "control": entry.is_control,
+            "leaky": bool(outcome.leak),
+            "difference": {
+                "from": best.name,
+                **{key: gap.value for key, gap in gaps.items()},
+                "intervals": {key: [gap.low, gap.high] for key, gap in gaps.items()},
+            },
+            "by_history": {band: scores.to_dict() for band, scores in result.by_history.items()},
+            "method": entry.method,
+            "preset": entry.preset,
+            "params": {name: str(value) for name, value in entry.values.items()},
+            "protocol": self.protocol.name,
+            "kind": self.kind,
+            "settings": {name: format_duration(each) if type(each) is Duration else each for name, each in settings},
+        }

@@ -1,0 +1,78 @@
+import csv
+import json
+import shlex
+import shutil
+from base64 import b64decode
+from xml.etree import ElementTree
+
+import pytest
+from typer.testing import CliRunner
+
+from graphrec.cli import app
+from graphrec.errors import OptionError
+from graphrec.progress import log
+
+HIDING = "--protocol hide-one-out --method hashtag --set active_user=5 --set active_url=2"
+
+
+@pytest.fixture
+def run(society, monkeypatch):
+    for name in ("handlers", "propagate"):  # the command line takes the notices over
+        monkeypatch.setattr(log, name, getattr(log, name))
+
+    def run(line):
+        words = ["evaluate", *shlex.split(line), "--store", str(society.store.folder)]
+        return CliRunner().invoke(app, words, catch_exceptions=False)
+
+    return run
+
+
+def test_with_no_options_it_says_which_method_to_use(run):
+    done = run("")
+    assert "Use blend: NDCG" in done.stdout
+    assert "graphrec train --method blend" in done.stderr
+    assert "Leaky" not in done.output
+
+
+def test_json_is_keyed_by_method(run, society):
+    found = json.loads(run("--method stg --method hashtag --horizon 1d --format json").stdout)
+    assert list(found) == ["stg", "hashtag", "popular", "random"]
+    assert found["stg"]["ndcg"] == society.evaluate("stg", horizon="1d")["stg"]["ndcg"]
+    low, high = found["stg"]["intervals"]["ndcg"]
+    assert low < found["stg"]["ndcg"] < high
+    assert sum(each["best"] for each in found.values()) == 1
+
+
+def test_a_leak_is_labelled_in_every_format(run, tmp_path):
+    assert "Leaky" in run(f"{HIDING} --report {tmp_path}/page.html").stdout
+    assert "Leaky" in (tmp_path / "page.html").read_text()
+    assert json.loads(run(f"{HIDING} --format json").stdout)["hashtag"]["leaky"] is True
+    rows = csv.DictReader(run(f"{HIDING} --sweep window=none,7d --format csv").stdout.splitlines())
+    leaks = {row["method"]: row["leaky"] for row in rows}
+    assert (leaks["hashtag:window=none"], leaks["hashtag:window=7d"]) == ("True", "False")
+
+
+@pytest.mark.parametrize("name", ["missing/page.html", "posts.csv"])
+def test_a_report_that_cannot_or_must_not_be_written_is_refused(run, tmp_path, name):
+    (tmp_path / "posts.csv").write_text("mine")
+    with pytest.raises(OptionError, match="report"):
+        run(f"--report {tmp_path / name}")
+    assert (tmp_path / "posts.csv").read_text() == "mine"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_report_shows_offline_and_keeps_text_as_text(run, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    name, path = "stg:session_lengths=<b>$\\x$</b>:6h", tmp_path / "page.html"
+    run(f"--method '{name}' --sweep beta=0,1 --questions 100 --report {path}")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, requests = browser.new_context(offline=True).new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        assert f"{name},beta=1" in page.locator("table").first.inner_text()
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
+        drawing = b64decode(page.locator("img").first.get_attribute("src").partition(",")[2])
+        assert name in ElementTree.fromstring(drawing).itertext()
