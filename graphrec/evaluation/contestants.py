@@ -11,6 +11,7 @@ from graphrec.evaluation.protocol import Entry
 from graphrec.progress import log
 from graphrec.recommenders import method_named
 from graphrec.recommenders.base import AnyRecommender
+from graphrec.recommenders.fitted import Fitted
 from graphrec.stores.embedded.store import EmbeddedStore
 from graphrec.stores.models import Model, ModelKey
 from graphrec.text.links import link_key
@@ -62,8 +63,7 @@ class Trainer:
 
     def __init__(self, store: EmbeddedStore, kind: Kind) -> None:
         self.store, self.kind = store, kind
-        self._models: list[Model] = []
-        self._unlearnable: set[ModelKey] = set()
+        self._models: dict[tuple[ModelKey, str], Model | None] = {}
 
     def contestant(self, entry: Entry[Any], cutoff: int, horizon: int = SECOND) -> Contestant:
         model = self._model(entry, ModelKey(entry.method, self.kind, horizon, entry.preset, cutoff))
@@ -73,18 +73,17 @@ class Trainer:
 
     def _model(self, entry: Entry[Any], key: ModelKey) -> Model | None:
         method = method_named(entry.method)
-        if not method.learns or key in self._unlearnable:
+        if not method.learns:
             return None
         # Where a model is optional, parameters adjust the trained one, as `recommend --set` does after `train`.
         params = method.parse(self.kind, entry.preset, entry.values if method.needs_model else {})
-        if usable := [model for model in self._models if model.key == key and method.can_use(model, params)]:
-            return usable[0]
-        try:
-            self._models.append(method.fit(self.store, key, params))
-        except TooLittleDataError:
-            if method.needs_model:
-                raise
-            log.warning(f"{entry.series} has too little to learn from, and is measured with its built-in weights.")
-            self._unlearnable.add(key)
-            return None
-        return self._models[-1]
+        fit = key, repr(method.fit_settings(params) if issubclass(method, Fitted) else params)
+        if fit not in self._models:
+            try:
+                self._models[fit] = method.fit(self.store, key, params)
+            except TooLittleDataError:
+                if method.needs_model:
+                    raise
+                log.warning(f"{entry.series} has too little to learn from, and is measured with its built-in weights.")
+                self._models[fit] = None
+        return self._models[fit]

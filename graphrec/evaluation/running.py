@@ -6,12 +6,13 @@ from contextlib import closing
 from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.evaluation.entries import Sweeps, entries_of
 from graphrec.evaluation.hiding.protocol import HideOneOut
+from graphrec.evaluation.mean_rank.protocol import MeanRank
 from graphrec.evaluation.protocol import AnyProtocol, Bench
 from graphrec.evaluation.replay import Replay
 from graphrec.evaluation.results import Evaluation
 from graphrec.progress import log
 
-PROTOCOLS: dict[str, type[AnyProtocol]] = {each.name: each for each in (Replay, HideOneOut)}
+PROTOCOLS: dict[str, type[AnyProtocol]] = {each.name: each for each in (Replay, HideOneOut, MeanRank)}
 
 
 def protocol_named(name: str) -> type[AnyProtocol]:

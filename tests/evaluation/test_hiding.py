@@ -40,6 +40,7 @@ def test_hiding_a_cell_scores_as_a_store_without_its_posts_does(new_graph):
         post(n, f"u{draw.integers(6)}", 9, f"https://a.org/{draw.integers(8)} {draw.choice(['', '#a', '#b', '#a #c'])}")
         for n in range(30)
     ]
+    posts += [post(f"all{n}", "zed", 9, f"https://a.org/{n}") for n in range(8)]
     settings = [
         dict(zip((*VARIANTS, "neighbours", "top_n"), each, strict=True))
         for each in product(*VARIANTS.values(), ("history", "global"), (2, 10))

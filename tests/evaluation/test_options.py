@@ -13,6 +13,7 @@ RUNS = [
     {"methods": ["blend", "stg:window=7d", "svd"]},
     {"methods": ["hashtag", "svd"], **HIDING},
     {"methods": ["hashtag", "stg"], "window": "7d", **HIDING},
+    {"methods": ["tfidf", "topic-stg:topics=5"], "protocol": "mean-rank", "sweep": {"split": "random,time"}},
 ]
 
 

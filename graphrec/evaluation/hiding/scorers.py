@@ -1,12 +1,12 @@
 """What scores a user's cells: the interface, `svd` and the controls. Each holds only plain arrays."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 import numpy as np
 
 from graphrec.evaluation.hiding.cells import Cells, ones
 from graphrec.kernel.heap import Floats, Ints
+from graphrec.recommenders.svd import SvdParams, factorise
 from graphrec.walks.plans import DIGITS
 
 FOLDS = 20
@@ -45,10 +45,8 @@ def control_scores(name: str, sharers: Ints, seed: tuple[int, int]) -> Floats:
     return sharers / max(1, int(sharers.max())) if name == "popular" else np.ones(len(sharers))
 
 
-def factorise_without(task: tuple[Cells, Any, Ints]) -> tuple[float, Floats, Floats]:
-    """The matrix with some cells hidden, under these parameters of `svd`."""
-    from graphrec.recommenders.svd import factorise
-
+def factorise_without(task: tuple[Cells, SvdParams, Ints]) -> tuple[float, Floats, Floats]:
+    """The matrix with some cells hidden."""
     cells, params, hidden = task
     return factorise(ones(np.delete(cells.item, hidden), np.delete(cells.user, hidden), cells.by_user.shape), params)
 

@@ -1,0 +1,95 @@
+"""The posts, and the two ways of splitting them into training and test."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphrec.errors import OptionError, TooLittleDataError
+from graphrec.evaluation.contestants import Trainer
+from graphrec.graph.versions import carrier, in_order, shown_version
+from graphrec.kernel.heap import Ints
+from graphrec.records import Delete, Post, Record
+from graphrec.stores.embedded.store import EmbeddedStore
+from graphrec.times import DAY
+
+MOST_POSTS = 2_000_000
+"""All records are held in memory, and the random split loads most of them again."""
+
+TEST_SHARE = 0.2
+
+
+class Posts(NamedTuple):
+    """What users have published with text, in time order. A repost has the text of its original."""
+
+    records: list[Record]
+    ids: list[str]
+    texts: list[str]
+    times: Ints
+    authors: Ints
+    """Places in `users`."""
+    users: list[str]
+
+
+def read_posts(store: EmbeddedStore, until: int) -> Posts:
+    if (count := store.counts().posts) > MOST_POSTS:
+        raise OptionError(
+            f"mean-rank takes at most {MOST_POSTS:,} posts, and this store has {count:,}. "
+            "Load a part of them into another store, or use replay, which samples."
+        )
+    records = [each for batch in store.records() for each in batch if isinstance(each, Delete) or each.time < until]
+    shown, firsts = shown_version(records, until), dict[str, Post]()
+    for post in in_order([each for each in records if isinstance(each, Post) and each.user and not each.via]):
+        firsts.setdefault(post.id, post)
+    texts = {id_: shown.get(post.repost_of or id_, post).text for id_, post in firsts.items()}
+    posts = [post for post in firsts.values() if texts[post.id]]
+    if not posts:
+        raise TooLittleDataError("mean-rank needs posts with text, and this store has none. Use --protocol replay.")
+    users, authors = np.unique([post.user for post in posts], return_inverse=True)
+    ids, times = [post.id for post in posts], np.array([post.time for post in posts])
+    return Posts(records, ids, [texts[id_] for id_ in ids], times, authors, users.tolist())
+
+
+class Split(NamedTuple):
+    posts: Posts
+    is_test: NDArray[np.bool_]
+    trainer: Trainer
+    cutoff: int
+    """Of the models."""
+    in_time: bool
+
+    def pool(self, post: int) -> Ints:
+        """The posts of other users that a test post can be ranked among."""
+        posts = self.posts
+        if self.in_time:
+            pool = np.arange(*posts.times.searchsorted((posts.times[post] - DAY, posts.times[post])))
+        else:
+            pool = np.flatnonzero(self.is_test)
+        return pool[posts.authors[pool] != posts.authors[post]]  # type: ignore[no-any-return]
+
+    def history(self, post: int) -> int:
+        posts = self.posts
+        known = posts.times < posts.times[post] if self.in_time else ~self.is_test
+        return int(np.count_nonzero(known & (posts.authors == posts.authors[post])))
+
+
+def time_split(posts: Posts, store: EmbeddedStore, since: int) -> Split:
+    return Split(posts, posts.times >= since, Trainer(store, "posts"), since, in_time=True)
+
+
+@contextmanager
+def random_split(posts: Posts, until: int, seed: int) -> Iterator[Split]:
+    """Trains in a scratch store that has no trace of a test post: not even a copy of it in somebody's repost."""
+    is_test = np.random.default_rng((seed, len(posts.ids))).random(len(posts.ids)) < TEST_SHARE
+    hidden = {posts.ids[post] for post in np.flatnonzero(is_test)}
+    with (
+        TemporaryDirectory(prefix="graphrec-") as folder,
+        closing(EmbeddedStore(Path(folder), create=True)) as store,
+    ):
+        with store.writing() as writer:
+            writer.add([each for each in posts.records if each.id not in hidden and carrier(each) not in hidden])
+        yield Split(posts, is_test, Trainer(store, "posts"), until, in_time=False)
