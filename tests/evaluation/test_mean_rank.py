@@ -2,11 +2,13 @@ import tempfile
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.evaluation.mean_rank.splits import random_split, read_posts
+from graphrec.records import Post
 from graphrec.times import LATEST, MINUTE, SECOND
-from tests.worlds import START, post
+from tests.worlds import START, post, write
 
 USERS = 12
 
@@ -46,15 +48,22 @@ def test_only_the_random_split_knows_later_posts(graph):
     assert found["tfidf:split=time"]["mean_rank"] > 5
 
 
-def test_the_scratch_store_has_no_copy_of_a_test_post_and_is_removed(society, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    posts = read_posts(society.store, LATEST)
+def test_the_scratch_store_has_no_copy_of_a_test_post_and_is_removed(graph, tmp_path_factory, monkeypatch):
+    scratch = tmp_path_factory.mktemp("scratch")
+    originals = [Post(f"p{n}", "ana", START + n, word(n)) for n in range(500)]
+    reposts = [Post(f"r{each.id}", "ben", START + MINUTE, repost_of=each.id) for each in originals]
+    copies = [replace(each, time=START + MINUTE, via=f"r{each.id}") for each in originals]
+    write(graph, originals + reposts + copies)
+    with graph.store.local() as local:
+        posts = read_posts(local, LATEST)
+    assert posts.texts[posts.ids.index("rp7")] == word(7)
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     with random_split(posts, LATEST, seed=0) as split:
         hidden = [posts.ids[place] for place in np.flatnonzero(split.is_test)]
-        assert any(version.via for version in society.store.versions(hidden))
+        assert any(version.via for version in graph.store.versions(hidden))
         assert not split.trainer.store.versions(hidden)
         assert split.is_test.mean() == pytest.approx(0.2, abs=0.03)
-    assert not list(tmp_path.iterdir())
+    assert not list(scratch.iterdir())
 
 
 def test_the_usual_methods_beat_chance_on_synthetic_interests(society):
