@@ -1,11 +1,12 @@
 import asyncio
+import threading
 import time
 
 import pytest
 
 from graphrec.server.bluesky.callers import BadTokenError, Callers
 from graphrec.server.bluesky.documents import Documents
-from graphrec.server.bluesky.keys import Keys
+from graphrec.server.bluesky.keys import MOST_FETCHES, Keys
 from tests.server.bluesky.network import ABSENT, METHOD, SERVICE, Account, encoded
 
 
@@ -162,3 +163,20 @@ def test_bad_keys(identify, ana, directory, change):
 def test_the_document_of_another_did(identify, ana, directory):
     directory.pages[f"/{ana.did}"]["id"] = Account("ben").did
     assert identify(ana.bearer()) == "BadJwtIss"
+
+
+def test_slow_web_hosts_do_not_crowd_out_the_directory(ana, directory):
+    released = threading.Event()
+    documents = Documents(directory.url, look_up=lambda host: released.wait(30) and [])
+    callers = Callers([SERVICE], Keys(documents))
+
+    async def ask():
+        tokens = [ana.bearer(iss=f"did:web:host{number}.example") for number in range(MOST_FETCHES + 5)]
+        slow = [asyncio.create_task(callers.identify(token, METHOD)) for token in tokens]
+        did = await callers.identify(ana.bearer(), METHOD)
+        refused_at_once = sum(task.done() for task in slow)
+        released.set()
+        await asyncio.gather(*slow, return_exceptions=True)
+        return did, refused_at_once
+
+    assert asyncio.run(ask()) == (ana.did, 5)
