@@ -4,21 +4,26 @@ import gc
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from graphrec import progress
 from graphrec.api.handle import Handle
+from graphrec.api.subsetting import Selector, SubsetOptions, selector
 from graphrec.errors import InputError, StoreError
 from graphrec.graph.admission import Tally
+from graphrec.graph.versions import carrier
 from graphrec.stores.base import Writer
 
 if TYPE_CHECKING:
-    from graphrec.readers import Input, ReadOptions, Report
+    from graphrec.readers import Report
+    from graphrec.readers.parallel import Reading
 
 
 @dataclass
 class LoadSummary:
     tally: Tally = field(default_factory=Tally)
+    filtered: int = 0
+    """Records outside the subset that was asked for."""
     reports: "list[tuple[str, Report]]" = field(default_factory=list)
     """For each input that was not refused: its name, and what was skipped in it."""
     refusals: list[str] = field(default_factory=list)
@@ -40,28 +45,33 @@ class Loading(Handle):
         id_prefix: str = "",
         day_first: bool | None = None,
         include_private: bool = False,
+        cluster: str | None = None,
+        **subset: Unpack[SubsetOptions],
     ) -> LoadSummary:
         """Adds files, folders, archives, `-` for standard input, or pandas or polars frames. Twice is as once.
 
         An input that is refused adds nothing. The others still load, and an InputError then names it.
         """
         from graphrec.readers import ReadOptions, inputs
+        from graphrec.readers.parallel import read_all
 
         options, found = ReadOptions(columns or {}, id_prefix, day_first, include_private), inputs(sources)
-        summary = LoadSummary()
+        summary, select = LoadSummary(), selector(subset, found, options)
         if found:
             sizes = [each.size for each in found]
             total = None if None in sizes else sum(filter(None, sizes))
             with (
+                read_all(found, options, cluster) as readings,
                 _no_garbage_collection(),
                 self._open(create=True).writing() as writer,
                 progress.task("Reading", total) as advance,
             ):
-                for each in found:
-                    _load_one(each, options, writer, summary, advance)
+                for reading in readings:
+                    _load_one(reading, select, writer, summary, advance)
         if not summary.refusals and not summary.tally.read:
+            why = f"the filters leave none of the {summary.filtered:,} records. Loosen them."
             summary.refusals.append(
-                "found no posts or interactions to load. Check the path; docs/formats.md lists the formats."
+                why if summary.filtered else "found no posts or interactions to load. Check the path."
             )
         if summary.refusals:
             raise RefusedError(summary)
@@ -98,21 +108,23 @@ class Loading(Handle):
 
 
 def _load_one(
-    source: "Input", options: "ReadOptions", writer: Writer, summary: LoadSummary, advance: progress.Advance
+    reading: "Reading", select: Selector, writer: Writer, summary: LoadSummary, advance: progress.Advance
 ) -> None:
-    from graphrec.readers import Report, read
-
-    report, tally, shown = Report(), Tally(), 0
+    (source, report, batches), tally, filtered, shown = reading, Tally(), 0, 0
     try:
         with writer.part():
-            for batch in read(source, options, report):
-                tally += writer.add(batch)
+            for batch in batches:
+                selected = select(batch)
+                if selected is not batch:
+                    filtered += sum(not carrier(each) for each in batch) - sum(not carrier(each) for each in selected)
+                tally += writer.add(selected)
                 advance(report.bytes_done - shown)
                 shown = report.bytes_done
     except InputError as error:
         summary.refusals.append(str(error) if str(error).startswith(source.name) else f"{source.name}: {error}")
     else:
         summary.tally += tally
+        summary.filtered += filtered
         summary.reports.append((source.name, report))
     advance((source.size or shown) - shown)
 

@@ -1,5 +1,6 @@
 """`load`."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -32,6 +33,26 @@ def load(
         Option("--day-first/--month-first", help="How to read a date like 03/04/2021, where the file does not tell."),
     ] = None,
     include_private: Annotated[bool, Option("--include-private", help="Also load posts that are not public.")] = False,
+    keywords: Annotated[
+        list[str] | None,
+        Option("--keyword", metavar="PHRASE", help="Only posts that hold every term of this. Repeatable."),
+    ] = None,
+    hashtags: options.Hashtags = None,
+    languages: Annotated[
+        list[str] | None,
+        Option("--language", metavar="CODE", help="Leave out posts marked as another language. Repeatable."),
+    ] = None,
+    links: Annotated[
+        bool | None, Option("--with-links/--without-links", help="Only posts that have, or lack, a link.")
+    ] = None,
+    since: Annotated[str | None, Option(metavar="TIME", help="Only from this time on.")] = None,
+    until: Annotated[str | None, Option(metavar="TIME", help="Only from before this time.")] = None,
+    dense: Annotated[bool, Option("--dense", help="Only the most active and most followed accounts.")] = False,
+    dense_sizes: Annotated[
+        list[str] | None,
+        Option("--dense-size", metavar="NAME=N", help="Sets active, popular, followed or posts for --dense."),
+    ] = None,
+    cluster: options.Cluster = None,
     output: options.Format = None,
     store: options.Store = DEFAULT_STORE,
 ) -> None:
@@ -46,6 +67,14 @@ def load(
                 id_prefix=id_prefix,
                 day_first=day_first,
                 include_private=include_private,
+                keywords=keywords,
+                hashtags=hashtags,
+                languages=languages,
+                links=links,
+                since=since,
+                until=until,
+                dense=options.pairs("--dense-size", dense_sizes) or dense,
+                cluster=cluster,
             )
         except RefusedError as error:
             if error.summary.reports:
@@ -69,12 +98,11 @@ def _report(summary: "LoadSummary", output: str | None) -> None:
     if len(notices) > _MOST_NOTICES:
         tell(f"... and {counted(len(notices) - _MOST_NOTICES, 'more notice')}.")
     tally = summary.tally
-    deleted = f", {tally.deleted:,} deleted or forgotten" if tally.deleted else ""
-    tell(
-        f"Read {counted(tally.read, 'record')} from {counted(len(summary.reports), 'file')}: "
-        f"{tally.new:,} new, {tally.known:,} already known{deleted}. Skipped {skipped:,}."
-    )
-    counts = {"read": tally.read, "new": tally.new, "known": tally.known, "deleted": tally.deleted, "skipped": skipped}
+    read, fates = tally.read + summary.filtered + skipped, [f"{tally.new:,} new", f"{tally.known:,} already known"]
+    left_out = {"deleted or forgotten": tally.deleted, "filtered out": summary.filtered, "skipped": skipped}
+    fates += [f"{count:,} {fate}" for fate, count in left_out.items() if count]
+    tell(f"Read {counted(read, 'record')} from {counted(len(summary.reports), 'file')}: {', '.join(fates)}.")
+    counts = {"read": read, **asdict(tally), "filtered": summary.filtered, "skipped": skipped}
     if output == "json":
         print(as_json(counts))
     elif output:

@@ -17,14 +17,15 @@ class OutputFormat(StrEnum):
     csv = "csv"
 
 
-Store = Annotated[str, Option(envvar="GRAPHREC_STORE", metavar="FOLDER", help="Where the graph is kept.")]
+Store = Annotated[
+    str, Option(envvar="GRAPHREC_STORE", metavar="FOLDER|URI", help="A folder, or a bolt:// or neo4j:// address.")
+]
 Format = Annotated[OutputFormat | None, Option("--format", case_sensitive=False, help="How to print the result.")]
 Time = Annotated[
     str | None,
     Option(
         metavar="TIME",
-        help="As of this ISO date or time (UTC if it has no offset), or epoch seconds. "
-        "Default: just after the newest event.",
+        help="As of this ISO time (UTC if no offset) or epoch second. Default: just after the newest event.",
     ),
 ]
 Kind = Annotated[str | None, Option(metavar="links|posts|items", help="Default: the first that the store has.")]
@@ -36,6 +37,7 @@ Horizon = Annotated[
 Settings = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter of the method. Repeatable.")
 ]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")]
 Top = Annotated[int, Option(help="How many to list.")]
 Offset = Annotated[int, Option(help="How many of the best to pass over.")]
 Explain = Annotated[bool, Option("--explain", help="Give the reasons for each pick.")]

@@ -80,7 +80,7 @@ class _Rules:
             rel.SHARED["items"]: pair(user, facts.items),
             rel.USED_TAG: pair(user, tags),
             rel.ATTENDS: pair(user, self._union(addressed, then(passed_on, facts.author))),
-            rel.HAS_WORD["posts"]: self._of_originals(own(facts.words)),
+            rel.HAS_WORD["posts"]: where(own(facts.words), SOURCE, facts.is_original),
             rel.HAS_WORD["links"]: pair(self._union(links, own(quoted_links)), facts.words),
             rel.HOSTED_BY: then(self._to_itself(links), facts.hosts),
             rel.WRITTEN_BY: own(facts.author),
@@ -138,12 +138,6 @@ class _Rules:
             to_originals = self._union(to_originals, edges[edges[:, TIME] < repost_since[edges[:, TARGET]]])
             edges = self._then(edges, reposts)
         return to_originals
-
-    def _of_originals(self, edges: Edges) -> Edges:
-        """Less the edges of reposts, which are never items."""
-        original = np.zeros(self.size, np.bool_)
-        original[self.facts.itself[:, SOURCE]] = True
-        return where(edges, SOURCE, original)
 
     def _via(self, user: Edges, edges: Edges) -> Edges:
         """The edges of records whose user is known, from when that is, with the user as their `via`."""

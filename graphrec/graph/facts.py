@@ -5,14 +5,15 @@ The versions of a post add up. Each fact counts from the first version that stat
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, compress
-from operator import attrgetter
+from itertools import chain, compress, repeat
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
-from graphrec.graph.edges import SOURCE, TARGET, TIME, Edges, distinct, stated
+from graphrec.graph.edges import SOURCE, TARGET, TIME, Edges, distinct, stated, where
 from graphrec.graph.nodes import Nodes
 from graphrec.graph.versions import in_order
 from graphrec.records import UNDATED, Event, Follow, Interaction, Like, Post, Rename, handle_key
@@ -32,11 +33,14 @@ class _Table:
 
     def __init__(self, records: Sequence[Any], label: Label, nodes: Nodes) -> None:
         self.records, self.nodes = records, nodes
-        self.subjects = nodes.number(label, map(attrgetter("id"), records))
-        self.times = np.fromiter(map(attrgetter("time"), records), np.int64)
+        # One pass: the records lie all over memory, and each further pass would wait for it again.
+        columns = zip(*map(astuple, records), strict=True)
+        self._fields = dict(zip(records[0].__struct_fields__, columns, strict=True)) if records else {}
+        self.subjects = nodes.number(label, self.field("id"))
+        self.times = np.array(self.field("time"), np.int64)
 
-    def field(self, name: str) -> list[Any]:
-        return list(map(attrgetter(name), self.records))
+    def field(self, name: str) -> Sequence[Any]:
+        return self._fields[name] if self.records else ()
 
     def single(self, values: Sequence[str | None], numbering: Numbering) -> Edges:
         """An edge for each record that has a value."""
@@ -54,7 +58,7 @@ class _Table:
 
 
 class Facts:
-    """Every attribute but `nodes` is a table of edges. Unless noted, it starts at a record, which is also its `via`."""
+    """Tables of edges. Unless noted, each starts at a record, which is also its `via`."""
 
     active: Edges
     handle: Edges
@@ -73,14 +77,14 @@ class Facts:
         self.likes = self._other(by_type[Like], "post", self._as(Label.Tweet))
         self.follows = self._other(by_type[Follow], "followee", self.nodes.accounts)
         self.items = self._other(by_type[Interaction], "item", self._as(Label.Item))
-        self.actor = self._other(list(chain(*by_type.values())), "user", self._as(Label.User))
+        actors = [self._other(records, "user", self._as(Label.User)) for records in by_type.values() if records]
+        self.actor = np.concatenate(actors) if actors else NO_EDGES
         dated = self.actor[self.actor[:, TIME] != UNDATED] if by_type[Follow] else self.actor
         self.active = np.concatenate((self.active, dated))
         if by_type[Rename]:
             renames = _Table(by_type[Rename], Label.Event, self.nodes)
-            self.handle, self.name = map(
-                np.concatenate, zip((self.handle, self.name), self._handles(renames), strict=True)
-            )
+            handle, name = self._handles(renames, renames.single(renames.field("user"), self._as(Label.User)))
+            self.handle, self.name = np.concatenate((self.handle, handle)), np.concatenate((self.name, name))
 
     def _as(self, label: Label) -> Numbering:
         return partial(self.nodes.number, label)
@@ -95,28 +99,38 @@ class Facts:
         return self._earliest(table.single(table.field(field), numbering))
 
     def _read_authors(self, posts: _Table) -> None:
-        users = posts.field("user")
-        self.poster = self._earliest(posts.single(users, self._as(Label.User)), most=1)
-        published = posts.single([(not post.via and post.user) or None for post in posts.records], self._as(Label.User))
-        self.publisher = self._earliest(published, most=1)
-        self.active = published
-        self.handle, self.name = self._handles(posts)
-        # The first version decides whether a post is a repost, and so never an item itself.
-        first_versions = {post.id: post for post in reversed(posts.records)}
-        originals = [post if first_versions[post.id].repost_of is None else None for post in posts.records]
-        self.itself = self._earliest(posts.single([post and post.id for post in originals], self._as(Label.Tweet)))
-        authors = [post and (post.user or (post.handle and handle_key(post.handle))) for post in originals]
-        self.author = self._earliest(posts.single(authors, self.nodes.accounts), most=1)
+        users, tweets = posts.field("user"), posts.subjects
+        posted = posts.single(users, self._as(Label.User))
+        self.poster = self._earliest(posted, most=1)
+        self.active = posted[np.array([not via for via in compress(posts.field("via"), users)], np.bool_)]
+        self.publisher = self._earliest(self.active, most=1)
+        self.handle, self.name = self._handles(posts, posted)
 
-    def _handles(self, table: _Table) -> tuple[Edges, Edges]:
+        # The first version decides whether a post is a repost, and so never an item itself.
+        is_original = dict(
+            zip(reversed(tweets.tolist()), map(is_, reversed(posts.field("repost_of")), repeat(None)), strict=False)
+        )
+        self.is_original = np.zeros(len(self.nodes), np.bool_)
+        self.is_original[list(compress(is_original, is_original.values()))] = True
+        rows = np.flatnonzero(self.is_original[tweets])
+        self.itself = self._earliest(stated(tweets, posts.times, rows, tweets[rows]))
+        authors = [
+            user or (handle and handle_key(handle)) for user, handle in zip(users, posts.field("handle"), strict=True)
+        ]
+        self.author = self._earliest(
+            where(posts.single(authors, self.nodes.accounts), SOURCE, self.is_original), most=1
+        )
+
+    def _handles(self, table: _Table, users: Edges) -> tuple[Edges, Edges]:
         """From the user to the handle, and to its spelling, each time that a record gives both."""
-        named = [record.handle if record.user else "" for record in table.records]
-        names = table.single(named, self._as(Label.Spelling))
-        names[:, SOURCE] = self.nodes.number(Label.User, compress(map(attrgetter("user"), table.records), named))
-        keys = {name: handle_key(name) for name in set(named)}
-        handles = names.copy()
-        handles[:, TARGET] = self.nodes.number(Label.Handle, map(keys.__getitem__, filter(None, named)))
-        return handles, names
+        spellings = list(compress(table.field("handle"), table.field("user")))
+        names = users[np.array(list(map(bool, spellings)), np.bool_)]
+        names[:, SOURCE], handles = names[:, TARGET], self.nodes.by_label[Label.Handle]
+        numbers = {spelling: handles[handle_key(spelling)] for spelling in dict.fromkeys(spellings) if spelling}
+        uses = names.copy()
+        uses[:, TARGET] = list(map(numbers.__getitem__, filter(None, spellings)))
+        names[:, TARGET] = self.nodes.number(Label.Spelling, filter(None, spellings))
+        return uses, names
 
     def _read_content(self, posts: _Table) -> None:
         tweets = self._as(Label.Tweet)

@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,9 +65,16 @@ class Arrays:
         found = self._intern(labels, chain.from_iterable(numbered.values()))
         nodes = np.full(len(subgraph.nodes), EVERYONE, np.int64)
         nodes[np.fromiter(chain.from_iterable(numbers.values() for numbers in numbered.values()), np.int64)] = found
-        for relation, edges in subgraph.edges.items():
-            while missing := lists.change(self.heap, self.marks, DESCRIPTION[relation], edges, nodes, sign):
-                self.heap = self._grow(self.heap, len(self.heap) + missing)
+        if subgraph.edges:
+            edges = np.concatenate(tuple(subgraph.edges.values()))
+            bounds = np.array([0, *accumulate(map(len, subgraph.edges.values()))])
+            relations = np.array([DESCRIPTION[relation] for relation in subgraph.edges])
+            lists.renumber(edges, bounds, relations, nodes)
+            while len(relations):
+                done, missing = lists.change(self.heap, self.marks, edges, bounds, relations, sign)
+                bounds, relations = bounds[done:], relations[done:]
+                if missing:
+                    self.heap = self._grow(self.heap, len(self.heap) + missing)
         keys.drop_unused(self.heap, found)
 
     def _intern(self, labels: Sequence[int] | Ints, names: Iterable[str]) -> Ints:

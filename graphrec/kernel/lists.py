@@ -165,15 +165,8 @@ def _differing(pairs: Ints, times: Ints, other_times: Ints) -> Edges:
 
 
 @compiled
-def change(heap: Heap, marks: Marks, relation: Ints, numbered: Edges, nodes: Ints, sign: int) -> int:
-    """Adds or removes edges of one relation, whose ends are places in `nodes`, and redoes the first edge of each pair.
-
-    If the heap is too small, does nothing and returns its shortfall. Raises LookupError at an edge that is not there.
-    """
-    edges = np.empty((len(numbered), 4), np.int64)
-    for row in range(len(edges)):
-        edges[row, SOURCE], edges[row, TARGET] = nodes[numbered[row, SOURCE]], nodes[numbered[row, TARGET]]
-        edges[row, TIME], edges[row, VIA] = numbered[row, TIME], nodes[numbered[row, VIA]] * relation[KEEPS_VIA]
+def _change(heap: Heap, marks: Marks, relation: Ints, edges: Edges, sign: int) -> int:
+    """Also redoes the first edge of each pair. If the heap is too small, does nothing and returns its shortfall."""
     needed = 0
     for direction in range(POOLED + 1):
         if relation[direction] != NO_SLOT:
@@ -209,3 +202,25 @@ def change(heap: Heap, marks: Marks, relation: Ints, numbered: Edges, nodes: Int
         heap[row_of(heap, edges[row, TARGET]) + USES] += sign
     heap[EDGE_COUNTS + relation[NUMBER]] += sign * len(edges)
     return 0
+
+
+@compiled
+def renumber(edges: Edges, bounds: Ints, relations: Ints, nodes: Ints) -> None:
+    """From a subgraph's numbers to the heap's. Relation r has the edges from `bounds[r]` to `bounds[r + 1]`."""
+    for number, relation in enumerate(relations):
+        for row in range(bounds[number], bounds[number + 1]):
+            edges[row, SOURCE], edges[row, TARGET] = nodes[edges[row, SOURCE]], nodes[edges[row, TARGET]]
+            edges[row, VIA] = nodes[edges[row, VIA]] if relation[KEEPS_VIA] else EVERYONE
+
+
+@compiled
+def change(heap: Heap, marks: Marks, edges: Edges, bounds: Ints, relations: Ints, sign: int) -> tuple[int, int]:
+    """Adds or removes edges, a relation at a time. Returns how many relations it did, and the heap's shortfall.
+
+    Raises LookupError at an edge that is not there.
+    """
+    for number, relation in enumerate(relations):
+        missing = _change(heap, marks, relation, edges[bounds[number] : bounds[number + 1]], sign)
+        if missing:
+            return number, missing
+    return len(relations), 0

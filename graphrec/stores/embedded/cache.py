@@ -8,23 +8,26 @@ import sys
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 from graphrec import progress
 from graphrec.graph.changes import Changes, edge_changes
 from graphrec.graph.derive import RULES_VERSION
 from graphrec.kernel.arrays import Arrays
 from graphrec.kernel.layout import LAYOUT
+from graphrec.partitions import in_order
 from graphrec.stores.embedded.database import Database
 from graphrec.stores.embedded.heapfile import HeapFile
 from graphrec.stores.embedded.journal import Position, Snapshot, position
 from graphrec.stores.embedded.lock import BEHIND, CHANGING, READY, STATE_SIZE, Lock, State, boot_time
 
-STEP = 250_000
-"""Changes that are derived and applied at a time. It bounds the memory of a load."""
+SMALLEST_STEP, LARGEST_STEP = 25_000, 400_000
+"""Changes that are derived and applied at a time. Steps grow with the store, since late events move whole lists."""
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _CLOCK_DRIFT = 30
+_HELD_WORDS = 1 << 29
 
 
 class Cache:
@@ -147,7 +150,7 @@ class Cache:
             self._lock.write(state._replace(status=CHANGING))
             self._arrays.apply(changes)
             state = self._changed(state, clock)
-            if clock < journal.clock:
+            if len(self._arrays.heap) > _HELD_WORDS and clock < journal.clock:
                 self._file.let_go()
         return self._lock.write(state._replace(status=READY))
 
@@ -159,16 +162,23 @@ class Cache:
         return self._lock.write(changed)
 
     def _steps(self, applied: int, last: int) -> Iterator[tuple[Changes, int]]:
-        connection, is_long = self._database.connection, last - applied > STEP // 10
-        with (
-            progress.task("Building the graph", last - applied)
-            if is_long
-            else nullcontext(lambda done: None) as advance
-        ):
-            for earlier in range(applied, last, STEP):
-                before, after = Snapshot(connection, earlier), Snapshot(connection, min(last, earlier + STEP))
-                yield edge_changes(before, after, after.added_since(earlier), after.removed_since(earlier)), after.clock
-                advance(after.clock - earlier)
+        """A long way is derived in another thread, one step ahead of the kernel, which applies without the GIL."""
+        if last - applied <= SMALLEST_STEP:
+            yield from map(self._step, [(applied, last)] if applied < last else [])
+            return
+        clocks = [applied]
+        while clocks[-1] < last:
+            clocks.append(min(last, clocks[-1] + max(SMALLEST_STEP, min(LARGEST_STEP, clocks[-1] // 8))))
+        spans = list(pairwise(clocks))
+        with progress.task("Building the graph", len(spans)) as advance, ThreadPoolExecutor(1) as deriver:
+            for step in in_order(deriver, self._step, spans, ahead=1):
+                yield step
+                advance(1)
+
+    def _step(self, span: tuple[int, int]) -> tuple[Changes, int]:
+        before, after = (Snapshot(self._database.connection, clock) for clock in span)
+        changes = edge_changes(before, after, after.added_since(before.clock), after.removed_since(before.clock))
+        return changes, after.clock
 
     def _build_in_memory(self) -> None:
         progress.log.warning("The disk has no room for the store's cache, so the graph is built in memory each time.")

@@ -3,6 +3,7 @@
 import mmap
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from graphrec.kernel.heap import Heap
 FILE_NAME = "graph.cache"
 _WORD = 8
 _STEP = 1 << 16
+_LEAST_MAPPED = 1 << 28
 
 
 class HeapFile:
@@ -27,12 +29,20 @@ class HeapFile:
     def grow(self, heap: Heap, words: int) -> Heap:
         """Takes the disk space now: a write to a mapped hole on a full disk would kill the process."""
         size = -(-max(words, len(heap) + len(heap) // 8) * _WORD // _STEP) * _STEP
-        with self.path.open("ab") as file:
+        with self.path.open("a+b") as file:
+            taken = file.tell()
+            if not len(heap) or not self._mapping or len(self._mapping) < size:
+                # Far past the file's end, since each new mapping has to fault all of its pages in again.
+                with suppress(OSError):
+                    file.truncate(max(_LEAST_MAPPED, 4 * size))
+                file.truncate(max(size, file.seek(0, os.SEEK_END)))
+                self._mapping = mmap.mmap(file.fileno(), 0)
+                file.truncate(taken)
             if hasattr(os, "posix_fallocate"):
-                os.posix_fallocate(file.fileno(), file.tell(), size - file.tell())
+                os.posix_fallocate(file.fileno(), taken, size - taken)
             else:
-                file.writelines(bytes(_STEP) for _ in range(file.tell(), size, _STEP))
-        return self.mapped()
+                file.writelines(bytes(_STEP) for _ in range(taken, size, _STEP))
+        return np.frombuffer(self._mapping, np.int64, size // _WORD)
 
     def stamp(self) -> int:
         """Sets the mtime to a past whole second, which any later write changes and a faithful copy keeps."""

@@ -19,6 +19,10 @@ _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(Record).decode
 
 _STANDS = "added <= :clock AND (removed IS NULL OR removed > :clock)"
+# sqlite3 looks for an adapter for None and for bytes, which takes as long as the insert. So: "" and bytearray.
+_INSERT = """
+    INSERT OR IGNORE INTO records (added, id, shared, content, time, via, body)
+    VALUES (?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"""
 _NAMED = "json_each(:ids) AS named CROSS JOIN records ON records.{} = named.value"
 
 
@@ -87,8 +91,7 @@ class JournalWriter(Writer):
     def add(self, records: list[Record]) -> Tally:
         admitted, tally = admit(records, Snapshot(self.connection, self.clock).originals)
         rows = map(_row, range(self.clock + 1, self.clock + 1 + len(admitted)), admitted)
-        statement = "INSERT OR IGNORE INTO records (added, id, shared, content, time, via, body) VALUES (?,?,?,?,?,?,?)"
-        if self.connection.executemany(statement, rows).rowcount > 0:
+        if self.connection.executemany(_INSERT, rows).rowcount > 0:
             deleted = [record for record in admitted if type(record) is Delete]
             self._advance(len(admitted))
             if deleted:
@@ -148,7 +151,10 @@ def purge(connection: sqlite3.Connection, clock: int) -> None:
 
 
 def _row(number: int, record: Record) -> tuple[object, ...]:
+    digest: int | str
+    time: int | str
     if type(record) is Post and record.via:
-        digest = xxh3_64_intdigest(_encode(content(record))) >> 1
-        return number, record.id, shared_post(record), digest, record.time, record.via, _encode(record)
-    return number, record.id, shared_post(record), None, expiry_time(record), None, _encode(record)
+        digest, time, via = xxh3_64_intdigest(_encode(content(record))) >> 1, record.time, record.via
+    else:
+        digest, time, via = "", "" if (expiry := expiry_time(record)) is None else expiry, ""
+    return number, record.id, shared_post(record) or "", digest, time, via, bytearray(_encode(record))
