@@ -1,15 +1,17 @@
 """What a server needs of a graph, beyond what its users do."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
+
+from msgspec import Struct
 
 from graphrec.api import Graph, Pick, Picks
 from graphrec.api.filtering import item_key
-from graphrec.errors import InputError
+from graphrec.errors import InputError, NotFoundError
 from graphrec.graph.admission import Tally
 from graphrec.records import Record
-from graphrec.stores.models import Model
-from graphrec.times import format_duration, format_time
+from graphrec.stores.models import ModelKey
+from graphrec.times import LATEST, format_duration, format_time
 
 
 def with_picks(asked: Picks, picks: Iterable[Pick]) -> Picks:
@@ -47,14 +49,35 @@ def add_each(graph: Graph, batches: Sequence[list[Record]]) -> list[Tally | Inpu
     return outcomes
 
 
-def train_like(graph: Graph, model: Model, *, same_cutoff: bool) -> list[Model]:
-    """Fits and stores a model with the options of another."""
-    key = model.key
-    return graph.train(
-        key.method,
-        kind=key.kind,
-        until=format_time(key.cutoff) if same_cutoff else None,
-        horizon=format_duration(key.horizon),
-        preset=key.preset,
-        params=model.settings.get("params"),
-    )
+def warm_up(graph: Graph) -> None:
+    """Makes the store if there is none, and loads the code that the first post and the first request will need."""
+    graph._open(create=True)
+    parsed([{"id": "1", "user": "ana", "time": 1, "text": "https://example.org/owls #birds"}])
+    graph.sample_user()
+
+
+def require_user(graph: Graph, name: str) -> None:
+    """Unlike the facade it suggests no other names, which takes a look at every user."""
+    if graph.store.user(name, LATEST) is None:
+        raise NotFoundError(f"this store has no user {name!r:.100}. Give an id or a handle; /users finds them.")
+
+
+class Recipe(Struct, frozen=True):
+    """All that it takes to fit a model again."""
+
+    key: ModelKey
+    params: dict[str, str]
+
+    @classmethod
+    def of(cls, graph: Graph, key: ModelKey) -> Self:
+        return cls(key, graph.store.model(key).settings.get("params", {}))
+
+    def train(self, graph: Graph) -> list[ModelKey]:
+        """Nothing, if the store has too little for it."""
+        key, until, horizon = self.key, format_time(self.key.cutoff), format_duration(self.key.horizon)
+        if key.kind not in graph.store.summary().kinds:
+            return []
+        models = graph.train(
+            key.method, kind=key.kind, until=until, horizon=horizon, preset=key.preset, params=self.params
+        )
+        return [model.key for model in models]

@@ -1,7 +1,7 @@
 """Puts the routes, the guard and the background tasks together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -14,10 +14,12 @@ from starlette.types import ASGIApp
 from graphrec.api import Graph
 from graphrec.errors import GraphrecError
 from graphrec.progress import log
-from graphrec.server import asking, changing
+from graphrec.server import asking, changing, explorer, upkeep
+from graphrec.server.erasing import Eraser
 from graphrec.server.extension import MakeExtension
 from graphrec.server.guard import Guard
 from graphrec.server.lanes import Lanes
+from graphrec.server.metrics import Metrics
 from graphrec.server.paging import Pager
 from graphrec.server.replies import refusal, reply
 from graphrec.server.routing import Routes
@@ -26,14 +28,15 @@ from graphrec.server.settings import ServerSettings
 _THREADS_A_LANE = 2
 _RESTART_SECONDS = 5
 
-Task = Callable[[], Awaitable[None]]
-
 
 def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeExtension] = ()) -> ASGIApp:
     routes, lanes, pager = Routes(), Lanes(_THREADS_A_LANE), Pager(graph)
+    eraser, metrics = Eraser(graph), Metrics(lanes, pager)
     made = [make(graph, pager) for make in extensions]
     asking.add_routes(routes, graph, lanes, pager)
-    changing.add_routes(routes, graph, lanes)
+    changing.add_routes(routes, graph, lanes, eraser, metrics)
+    explorer.add_routes(routes, graph, lanes)
+    background = [eraser.clean_up, *upkeep.tasks(graph, settings, eraser, metrics), *(each.background for each in made)]
 
     @routes.on("GET", "/health", dict[str, str])
     async def health(request: Request) -> Response:
@@ -45,6 +48,11 @@ def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeEx
         """Counts of posts, authors, nodes and edges, and the first and last event's time."""
         return reply(await lanes["stats"].run(graph.stats))
 
+    @routes.on("GET", "/metrics", "text/plain")
+    async def prometheus(request: Request) -> Response:
+        """Requests, their durations, records and memory, for Prometheus."""
+        return metrics.response()
+
     @routes.on("GET", "/openapi.json", dict[str, Any])
     async def openapi(request: Request) -> Response:
         """This description."""
@@ -52,15 +60,16 @@ def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeEx
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        tasks = [asyncio.create_task(_kept_going(each.background)) for each in made]
+        tasks = [asyncio.create_task(_kept_going(each, metrics)) for each in background]
         yield
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        await eraser.finish()
 
     description = routes.openapi(needs_token=settings.token is not None)
     app = FastAPI(
-        routes=[each.route for each in routes],
+        routes=[*(each.route for each in routes), *explorer.files()],
         openapi_url=None,
         redirect_slashes=False,
         lifespan=lifespan,
@@ -68,9 +77,8 @@ def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeEx
     )
     for each in made:
         app.include_router(each.router)
-    return Guard(
-        app, settings, {"/health", *(getattr(route, "path", "") for each in made for route in each.router.routes)}
-    )
+    public = {"/health", *(getattr(route, "path", "") for each in made for route in each.router.routes)}
+    return metrics.around(Guard(app, settings, public))
 
 
 async def _refuse(request: Request, error: HTTPException | GraphrecError) -> Response:
@@ -81,10 +89,11 @@ async def _hang_up(request: Request, error: ClientDisconnect) -> Response:
     return Response(status_code=400)
 
 
-async def _kept_going(task: Task) -> None:
+async def _kept_going(task: upkeep.Task, metrics: Metrics) -> None:
     while True:
         try:
             return await task()
         except Exception as error:
+            metrics.failures.inc()
             log.warning(f"A background task failed, and starts again in {_RESTART_SECONDS} seconds: {error!r}")
             await asyncio.sleep(_RESTART_SECONDS)

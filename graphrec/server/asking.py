@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from graphrec.api import Graph, Pick, Picks
-from graphrec.api.exploring import with_picks
+from graphrec.api.exploring import require_user, with_picks
 from graphrec.recommenders import method_named
 from graphrec.server.lanes import Lanes
 from graphrec.server.paging import Page, Pager
@@ -71,7 +71,10 @@ class Answer(Struct):
 
 def add_routes(routes: Routes, graph: Graph, lanes: Lanes, pager: Pager) -> None:
     async def recommended(asked: Recommend) -> Response:
-        work = partial(_answer, graph, pager, asked, asked.user, partial(graph.recommend, asked.user))
+        def work() -> Response:
+            require_user(graph, asked.user)
+            return _answer(graph, pager, asked, asked.user, partial(graph.recommend, asked.user))
+
         return await lanes[method_named(asked.method).name].run(work)
 
     @routes.on("GET", "/recommend", Answer, query=Recommend)

@@ -15,9 +15,11 @@ from graphrec.errors import InputError
 from graphrec.graph.admission import Tally
 from graphrec.graph.versions import carrier
 from graphrec.records import Record
+from graphrec.server.erasing import Eraser
 from graphrec.server.intake import Intake
 from graphrec.server.lanes import Lanes
 from graphrec.server.limits import MOST_RECORDS
+from graphrec.server.metrics import Metrics
 from graphrec.server.replies import reply
 from graphrec.server.routing import Routes
 
@@ -33,7 +35,7 @@ class Erased(Struct):
     erased: int
 
 
-def add_routes(routes: Routes, graph: Graph, lanes: Lanes) -> None:
+def add_routes(routes: Routes, graph: Graph, lanes: Lanes, eraser: Eraser, metrics: Metrics) -> None:
     intake = Intake(graph)
 
     @routes.on("POST", "/posts", Tally, body=Records)
@@ -42,17 +44,19 @@ def add_routes(routes: Routes, graph: Graph, lanes: Lanes) -> None:
         body = await request.body()
         is_small = len(body) <= _PARSED_AT_ONCE_BYTES
         records = _records(body) if is_small else await lanes["parse"].run(partial(_records, body))
-        return reply(await intake.add(records, len(body)))
+        tally = await intake.add(records, len(body))
+        metrics.added.inc(tally.new)
+        return reply(tally)
 
     @routes.on("DELETE", "/posts/{id:path}", Erased)
     async def forget_post(request: Request) -> Response:
         """Erase a post from all times, and keep it from coming back."""
-        return reply(Erased(await lanes["forget"].run(partial(graph.forget, posts=request.path_params["id"]))))
+        return reply(Erased(await eraser.forget(posts=[request.path_params["id"]])))
 
     @routes.on("DELETE", "/users/{user:path}", Erased)
     async def forget_user(request: Request) -> Response:
         """Erase a user, by id or handle, with their posts, likes and follows, and keep them from coming back."""
-        return reply(Erased(await lanes["forget"].run(partial(graph.forget, users=request.path_params["user"]))))
+        return reply(Erased(await eraser.forget(users=[request.path_params["user"]])))
 
 
 def _records(body: bytes) -> list[Record]:

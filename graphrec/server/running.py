@@ -21,10 +21,13 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
         settings.require_token("a server with a feed")
     import uvicorn
 
+    from graphrec.api.exploring import warm_up
     from graphrec.server.app import make_app
 
     with _listening(settings) as listener:
-        graph.add([])
+        warm_up(graph)
+        if not graph.store.summary().kinds:
+            log.info("The store is empty so far. POST /posts or `graphrec load` fills it.")
         config = uvicorn.Config(
             make_app(graph, settings, extensions),
             ws="none",

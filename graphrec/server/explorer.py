@@ -1,0 +1,126 @@
+"""The explorer page's files, and the routes that it needs besides /recommend."""
+
+import heapq
+import mimetypes
+import time
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from graphrec.api import Graph
+from graphrec.recommenders import METHODS, method_named
+from graphrec.server.lanes import Lanes
+from graphrec.server.questions import Question, Top, from_query, text
+from graphrec.server.replies import reply
+from graphrec.server.routing import Routes
+from graphrec.times import DAY, HOUR, MINUTE, SECOND
+
+_PAGE = Path(__file__).with_name("page")
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'",
+    "Referrer-Policy": "no-referrer",
+}
+_NAMES_KEPT_SECONDS = 1
+_STEPS = (SECOND, 10 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY)
+
+
+class FindUsers(Question):
+    q: Annotated[str, text("Part of a handle or id. Without it: somebody who has just been active.")] = ""
+    top: Top = 10
+
+
+class PlotActivity(Question):
+    bars: Annotated[int, Meta(ge=2, le=1000, description="The most that the plot has room for.")] = 200
+
+
+class Activity(Struct):
+    """How many events lie in each `step` from `start` on, both in epoch seconds, and the kinds that the store has."""
+
+    start: int
+    step: int
+    counts: list[int]
+    kinds: list[str]
+
+
+class Parameter(Struct):
+    """`least` and `most` are the bounds of a number that need not be whole."""
+
+    name: str
+    default: float | int | str | bool | None
+    least: float | None
+    most: float | None
+
+
+class Method(Struct):
+    name: str
+    kinds: list[str]
+    presets: list[str]
+    parameters: list[Parameter]
+
+
+def files() -> Iterator[Route]:
+    for path in sorted(_PAGE.iterdir()):
+        yield Route(f"/{path.name}".removesuffix("index.html"), partial(_file, path.read_bytes(), path.name))
+
+
+async def _file(content: bytes, name: str, request: Request) -> Response:
+    return Response(content, headers=_PAGE_HEADERS, media_type=mimetypes.guess_type(name)[0])
+
+
+def add_routes(routes: Routes, graph: Graph, lanes: Lanes) -> None:
+    @lru_cache(maxsize=1)
+    def names(second: float) -> list[str]:
+        return graph.store.user_names()
+
+    def find(asked: FindUsers) -> list[str]:
+        if not (typed := asked.q.strip().removeprefix("@").casefold()):
+            return [name] if (name := graph.sample_user()) else []
+        found = (name for name in names(time.monotonic() // _NAMES_KEPT_SECONDS) if typed in name.casefold())
+        return heapq.nsmallest(asked.top, found, key=lambda name: (name.casefold().index(typed), len(name), name))
+
+    @routes.on("GET", "/users", list[str], query=FindUsers)
+    async def users(request: Request) -> Response:
+        """Find users by part of their name."""
+        return reply(await lanes["users"].run(partial(find, from_query(FindUsers, request.scope["query_string"]))))
+
+    @routes.on("GET", "/activity", Activity, query=PlotActivity)
+    async def activity(request: Request) -> Response:
+        """Count events over the store's whole time."""
+        asked = from_query(PlotActivity, request.scope["query_string"])
+        return reply(await lanes["activity"].run(partial(_activity, graph, asked.bars)))
+
+    @routes.on("GET", "/methods", list[Method])
+    async def methods(request: Request) -> Response:
+        """The methods, with their kinds, presets and parameters."""
+        return reply(await lanes["methods"].run(lambda: [_method(name) for name in METHODS]))
+
+
+def _activity(graph: Graph, bars: int) -> Activity:
+    summary = graph.store.summary()
+    if summary.first is None or summary.last is None:
+        return Activity(0, 1, [], [*summary.kinds])
+    least = (summary.last - summary.first) // (bars - 1) + 1
+    step = next((each for each in _STEPS if each >= least), -(-least // DAY) * DAY)
+    start = summary.first // step * step
+    counts = graph.store.activity([*range(start, summary.last + step + 1, step)])
+    return Activity(start // SECOND, step // SECOND, counts, [*summary.kinds])
+
+
+def _method(name: str) -> Method:
+    method, parameters = method_named(name), []
+    for field in msgspec.inspect.type_info(method.params_type).fields:  # type: ignore[attr-defined]
+        default = field.default if type(field.default) in (float, int, str, bool) else None
+        is_real = isinstance(field.type, msgspec.inspect.FloatType)
+        parameters.append(
+            Parameter(field.name, default, *((field.type.ge, field.type.le) if is_real else (None, None)))
+        )
+    return Method(name, [*method.kinds], [*method.presets], parameters)

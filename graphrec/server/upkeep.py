@@ -1,0 +1,80 @@
+"""What lets a server run for months: old events expire, and models are fitted anew."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from graphrec.api import Graph
+from graphrec.api.exploring import Recipe
+from graphrec.api.handle import moment
+from graphrec.recommenders.base import DEFAULT_PRESET
+from graphrec.server.erasing import Eraser
+from graphrec.server.lanes import Lane
+from graphrec.server.metrics import Metrics
+from graphrec.server.settings import ServerSettings
+from graphrec.stores.models import ModelKey
+from graphrec.times import EARLIEST, SECOND, format_time, parse_duration
+
+Task = Callable[[], Awaitable[None]]
+
+ROUNDS_KEPT = 4
+"""Of scheduled training. Models that somebody trained are never dropped."""
+_NOTE = "server: scheduled training"
+_EXPIRY_SECONDS = 1
+"""Little and often, so that no post waits long."""
+
+
+class _Schedule(Struct):
+    """Kept in the store, so that a restart neither repeats nor puts off a round."""
+
+    last: float = 0
+    rounds: list[list[ModelKey]] = []
+
+
+def tasks(graph: Graph, settings: ServerSettings, eraser: Eraser, metrics: Metrics) -> Iterator[Task]:
+    if settings.expire_after:
+        yield partial(_expire, graph, parse_duration(settings.expire_after), Lane("expiry", threads=1), metrics)
+    if settings.retrain_every:
+        seconds = parse_duration(settings.retrain_every) / SECOND
+        yield partial(_retrain, graph, seconds, Lane("training", threads=1), eraser, metrics)
+
+
+async def _expire(graph: Graph, age: int, lane: Lane, metrics: Metrics) -> None:
+    while True:
+        before = format_time(max(EARLIEST, time.time_ns() // 1000 - age))
+        metrics.expired.inc(await lane.run(partial(graph.expire, before)))
+        await asyncio.sleep(_EXPIRY_SECONDS)
+
+
+async def _retrain(graph: Graph, seconds: float, lane: Lane, eraser: Eraser, metrics: Metrics) -> None:
+    note = await lane.run(partial(graph.store.note, _NOTE))
+    schedule = json.decode(note, type=_Schedule) if note else _Schedule()
+    while True:
+        await asyncio.sleep(min(seconds, max(0, schedule.last + seconds - time.time())))
+        metrics.trained.inc(await lane.run(partial(_train_a_round, graph, eraser, schedule)))
+
+
+def _train_a_round(graph: Graph, eraser: Eraser, schedule: _Schedule) -> int:
+    """`blend` for each kind, and each other sort of model that the store has, unless nothing is new since."""
+    summary = graph.store.summary()
+    cutoff = moment(None, summary)
+    sorts = {replace(key, cutoff=cutoff): key for key in summary.models}  # the newest of each comes last
+    recipes = {key: replace(Recipe.of(graph, newest), key=key) for key, newest in sorts.items()}
+    for kind in summary.kinds:
+        key = ModelKey("blend", kind, SECOND, DEFAULT_PRESET, cutoff)
+        recipes.setdefault(key, Recipe(key, {}))
+    made = [key for each in recipes.values() if each.key not in summary.models for key in eraser.train(each)]
+    if made:
+        schedule.rounds.append(made)
+    if len(schedule.rounds) > ROUNDS_KEPT:
+        oldest, kept = schedule.rounds.pop(0), schedule.rounds[0]
+        renewed = {replace(key, cutoff=cutoff) for each in schedule.rounds for key in each}
+        kept += [key for key in oldest if replace(key, cutoff=cutoff) not in renewed]
+        graph.store.delete_models([key for key in oldest if key not in kept])
+    schedule.last = time.time()
+    graph.add([], notes={_NOTE: json.encode(schedule).decode()})
+    return len(made)
