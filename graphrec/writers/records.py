@@ -1,48 +1,84 @@
-"""Exported rows as JSON Lines or Parquet, written a batch at a time."""
+"""Records as JSON Lines or Parquet: in an order that depends on them alone, and never all in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
+from msgspec import json, msgpack
 
-from graphrec.errors import OptionError
+from graphrec.graph.versions import carrier
+from graphrec.readers import to_row
+from graphrec.records import Post, Record
+from graphrec.writers.files import draft_of
 
-Rows = Sequence[Mapping[str, Any]]
+Originals = Callable[[Collection[str]], dict[str, Post]]
+"""Looks up the posts with some ids."""
 
-_COLUMNS = (
-    *("id", "user", "time", "text", "links", "hashtags", "mentions", "handle", "repost_of", "quote_of", "reply_to"),
-    *("via", "created", "lang", "statuses", "followers", "post", "followee", "item", "type", "graphrec"),
+_ROWS_AT_ONCE = 5000
+_POST_COLUMNS = (
+    *("id", "user", "time", "text", "links", "hashtags", "handle", "mentions", "repost_of", "quote_of", "reply_to"),
+    *("via", "created", "lang", "statuses", "followers"),
 )
 
 
-def write_records(batches: Iterable[Rows], path: str | Path) -> None:
-    """The file appears only once it is whole."""
-    path = Path(path)
-    write = {".jsonl": _write_lines, ".parquet": _write_parquet}.get(path.suffix.lower())
-    if write is None:
-        raise OptionError(f"Records cannot be written to {path.name}. End its name in .jsonl or .parquet.")
-    with TemporaryDirectory(dir=path.parent, prefix=".graphrec-") as scratch:
-        draft = Path(scratch) / path.name
-        write(iter(batches), draft)
-        draft.replace(path)
+def write_records(records: Iterable[Record], originals: Originals, path: Path) -> int:
+    """Returns the number of rows."""
+    count, encode = 0, json.Encoder().encode_lines
+    with draft_of(path) as draft:
+        with draft.open("wb") as file:
+            groups = _with_their_copies(_in_order(records, draft.with_name("order")))
+            while batch := list(islice(groups, _ROWS_AT_ONCE)):
+                file.write(encode(_rows(batch, originals)))
+                count += len(batch)
+        if path.suffix.lower() == ".parquet":
+            _as_parquet(draft.rename(draft.with_name("lines")), draft)
+    return count
 
 
-def _write_lines(batches: Iterator[Rows], path: Path) -> None:
-    with path.open("wb") as file:
-        file.writelines(map(msgspec.json.Encoder().encode_lines, batches))
+def _in_order(records: Iterable[Record], scratch: Path) -> Iterator[Record]:
+    """Deletes, then the rest by time and id, with copies right after their carrier. SQLite sorts them on disk."""
+    encode, decode = msgpack.Encoder().encode, msgpack.Decoder(Record).decode
+    keyed = ((getattr(each, "time", None), carrier(each) or each.id, carrier(each), encode(each)) for each in records)
+    try:
+        with closing(sqlite3.connect(scratch)) as sorter:
+            sorter.executescript("PRAGMA journal_mode = OFF; CREATE TABLE records (time, id, via, body)")
+            sorter.executemany("INSERT INTO records VALUES (?,?,?,?)", keyed)
+            for (body,) in sorter.execute("SELECT body FROM records ORDER BY time, id, via, body"):
+                yield decode(body)
+    except sqlite3.OperationalError as error:
+        raise OSError(str(error)) from None
 
 
-def _write_parquet(batches: Iterator[Rows], path: Path) -> None:
-    """By way of JSON Lines, so that the batches are drawn in the caller's thread and none is held."""
+def _with_their_copies(records: Iterable[Record]) -> Iterator[tuple[Record, list[Post]]]:
+    group: tuple[Record, list[Post]] | None = None
+    for record in records:
+        if group and type(record) is Post and type(group[0]) is Post and record.via == group[0].id:
+            group[1].append(record)
+            continue
+        if group:
+            yield group
+        group = record, []
+    if group:
+        yield group
+
+
+def _rows(groups: list[tuple[Record, list[Post]]], originals: Originals) -> list[dict[str, Any]]:
+    reposted = [record.repost_of or "" if type(record) is Post else "" for record, _ in groups]
+    known = originals(set(reposted) - {""})
+    return [to_row(record, copies, known.get(id_)) for (record, copies), id_ in zip(groups, reposted, strict=True)]
+
+
+def _as_parquet(lines: Path, path: Path) -> None:
     import polars as pl
 
-    schema: dict[str, Any] = dict.fromkeys(_COLUMNS, pl.String)
-    schema |= dict.fromkeys(("links", "hashtags", "mentions"), pl.List(pl.String))
-    schema |= dict.fromkeys(("statuses", "followers", "graphrec"), pl.Int64)
-    lines = path.with_suffix(".jsonl")
-    _write_lines(batches, lines)
+    post: dict[str, Any] = dict.fromkeys(_POST_COLUMNS, pl.String)
+    post |= dict.fromkeys(("links", "hashtags", "mentions"), pl.List(pl.String))
+    post |= dict.fromkeys(("statuses", "followers"), pl.Int64)
+    others = dict.fromkeys(("post", "followee", "item", "type"), pl.String)
+    schema = post | {"copies": pl.List(pl.Struct(post))} | others | {"graphrec": pl.Int64}
     with lines.open("rb") as file:
         rows = pl.scan_ndjson(file, schema=schema) if lines.stat().st_size else pl.LazyFrame(schema=schema)
         rows.sink_parquet(path)

@@ -155,7 +155,7 @@ def test_a_later_date_settles_day_and_month(load):
         (CSV.replace("Owls", "Café").encode("cp1252"), "line 2: it is not UTF-8"),
         (CSV.replace("\n1,", "\n1.3E+18,"), "line 2.*rounded"),
         (CSV.replace(WHEN, "03/04/2021"), "line 2.*day and month"),
-        (CSV.replace("time", "when"), "--columns time="),
+        (CSV.replace("time", "when"), "--column time="),
         (gzip.compress(CSV.encode())[:-9], "damaged"),
     ],
 )

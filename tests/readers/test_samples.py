@@ -1,13 +1,13 @@
 """Whole files of every format, and cases modelled on bug reports, against their expected results."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from graphrec.errors import InputError
 from graphrec.readers import ReadOptions, Report, inputs, read
-from graphrec.readers.formats.exported import to_row
 from graphrec.records import Delete, Interaction, Like, Post
 from graphrec.times import SECOND, format_time
 from graphrec.writers.records import write_records
@@ -86,5 +86,5 @@ def test_a_refusal_names_its_cause(name):
 @pytest.mark.parametrize("name", LOADING)
 def test_an_export_reads_back_to_the_same_records(name, suffix, tmp_path):
     records, _ = load(FORMATS / name)
-    write_records([[to_row(record) for record in records]], tmp_path / f"export{suffix}")
-    assert load(tmp_path / f"export{suffix}")[0] == records
+    write_records(records, lambda ids: {}, tmp_path / f"export{suffix}")
+    assert Counter(load(tmp_path / f"export{suffix}")[0]) == Counter(records)

@@ -1,5 +1,6 @@
 """The rows that `export` writes. They read back to exactly the records that they were made from."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -17,31 +18,40 @@ MARK = "graphrec"
 """The key that tells these rows from plain ones. Its value is the version of their layout."""
 
 _TYPES = {Post: "post", Like: "like", Follow: "follow", Interaction: "interaction", Rename: "rename", Delete: "delete"}
+_IN_EVERY_ROW = {"id": "", "user": "", "time": None, "text": "", "links": (), "hashtags": ()}
 
 
-def to_row(record: Record) -> dict[str, Any]:
-    """A record as JSON's types. In the row of a repost of a known id, reading ignores text, links and hashtags.
+def to_row(record: Record, copies: Sequence[Post] = (), original: Post | None = None) -> dict[str, Any]:
+    """A record and the copies that it carries. A repost shows the content of `original`, which reading ignores.
 
-    >>> to_row(Like("9", "ana", 0, "1"))
-    {'id': '9', 'user': 'ana', 'time': '1970-01-01T00:00:00Z', 'post': '1', 'type': 'like', 'graphrec': 1}
+    >>> row = to_row(Like("9", "ana", 0, "1"))
+    >>> row["type"], row["user"], row["time"], row["post"]
+    ('like', 'ana', '1970-01-01T00:00:00Z', '1')
     """
-    row = asdict(record)
-    if not isinstance(record, Delete):
-        row["time"] = format_time(record.time)
-    if isinstance(record, Post):
-        row["links"] = [link.url for link in record.links]
-        row["hashtags"], row["mentions"] = list(record.hashtags), list(record.mentions)
-        row["created"] = None if record.created is None else format_time(record.created)
+    row = _IN_EVERY_ROW | _fields(record)
+    if original:
+        row["text"], row["hashtags"] = original.text, original.hashtags
+        row["links"] = [link.url for link in original.links]
+    if type(record) is Post:
+        row["copies"] = list(map(_fields, copies))
     row["type"], row[MARK] = _TYPES[type(record)], 1
     return row
 
 
-class _Row(Struct, gc=False):
-    graphrec: Literal[1]
-    type: Literal["post", "like", "follow", "interaction", "rename", "delete"]
+def _fields(record: Record) -> dict[str, Any]:
+    fields = asdict(record)
+    if not isinstance(record, Delete):
+        fields["time"] = format_time(record.time)
+    if isinstance(record, Post):
+        fields["links"] = [link.url for link in record.links]
+        fields["created"] = None if record.created is None else format_time(record.created)
+    return fields
+
+
+class _Post(Struct, gc=False):
     id: Id
     user: Reference = ""
-    time: str = ""
+    time: str | None = None
     text: str = ""
     handle: Reference = ""
     links: tuple[str, ...] = ()
@@ -55,6 +65,12 @@ class _Row(Struct, gc=False):
     lang: str = ""
     statuses: Count | None = None
     followers: Count | None = None
+
+
+class _Row(_Post, kw_only=True):
+    graphrec: Literal[1]
+    type: Literal["post", "like", "follow", "interaction", "rename", "delete"]
+    copies: tuple[_Post, ...] = ()
     post: Reference = ""
     followee: Reference = ""
     item: Reference = ""
@@ -68,39 +84,40 @@ _TARGETS: dict[str, tuple[type[Like | Follow | Interaction | Rename], str]] = {
 }
 
 
-def _records(row: _Row, context: Context) -> tuple[Record]:
-    if row.type == "delete":
-        return (Delete(row.id),)
-    if not row.user and not (row.via and row.type == "post"):
+def _post(row: _Post) -> Post:
+    if not row.user and not row.via:
         raise SkipError("a record lacks the field `user`")
-    time = api_time(row.time)
-    if row.type != "post":
-        kind, field = _TARGETS[row.type]
-        if not (target := getattr(row, field)):
-            raise SkipError(f"a record lacks the field `{field}`")
-        return (kind(row.id, row.user, time, target),)
     if row.repost_of:
         row.text, row.links, row.hashtags = "", (), ()
-    return (
-        Post(
-            row.id,
-            row.user,
-            time,
-            row.text,
-            row.handle,
-            tuple(filter(None, map(parse_link, row.links))) if row.links else (),
-            row.hashtags,
-            row.mentions,
-            row.repost_of,
-            row.quote_of,
-            row.reply_to,
-            row.via,
-            None if row.created is None else api_time(row.created),
-            row.lang,
-            row.statuses,
-            row.followers,
-        ),
+    return Post(
+        row.id,
+        row.user,
+        api_time(row.time or ""),
+        row.text,
+        row.handle,
+        tuple(filter(None, map(parse_link, row.links))) if row.links else (),
+        row.hashtags,
+        row.mentions,
+        row.repost_of,
+        row.quote_of,
+        row.reply_to,
+        row.via,
+        None if row.created is None else api_time(row.created),
+        row.lang,
+        row.statuses,
+        row.followers,
     )
+
+
+def _records(row: _Row, context: Context) -> Sequence[Record]:
+    if row.type == "post":
+        return [_post(row), *map(_post, row.copies)] if row.copies else (_post(row),)
+    if row.type == "delete":
+        return (Delete(row.id),)
+    kind, field = _TARGETS[row.type]
+    if not row.user or not (target := getattr(row, field)):
+        raise SkipError(f"a record lacks the field `{field if row.user else 'user'}`")
+    return (kind(row.id, row.user, api_time(row.time or ""), target),)
 
 
 FORMAT = JsonFormat("graphrec export", ({MARK, "id"},), _Row, _records)

@@ -163,7 +163,7 @@ def what_is_missing(names: Sequence[str], roles: Mapping[str, str]) -> str:
     missing = [need for need, any_of in needs.items() if not any(role in roles for role in any_of)] or ["text"]
     return (
         f"it has no {' and no '.join(missing).replace('text', 'text or item')} among {listed(names)}. "
-        f"If one of these holds it, say so like --columns {missing[0]}=NAME"
+        f"If one of these holds it, say so like --column {missing[0]}=NAME"
     )
 
 
