@@ -9,7 +9,7 @@ import graphrec
 from graphrec.cli import options, serve
 from graphrec.server import ServerSettings, run
 from graphrec.server.bluesky import FeedSettings, feed_extension
-from graphrec.server.bluesky.expiry import DEFAULT_EXPIRY, settle_expiry
+from graphrec.server.bluesky.expiry import DEFAULT_EXPIRY, NEVER, settle_expiry
 from graphrec.server.settings import DEFAULT_HOST, DEFAULT_PORT
 from graphrec.stores import DEFAULT_STORE
 from graphrec.times import SECOND, parse_duration
@@ -32,7 +32,7 @@ def feed(
             help=f"Remove events from the store for good at this age. Default: as last time, or {DEFAULT_EXPIRY}.",
         ),
     ] = None,
-    retrain_every: serve.RetrainEvery = None,
+    retrain_every: Annotated[str, Option(metavar="DURATION|never", help="Fit the models anew this often.")] = "1h",
     erase_every: Annotated[
         str, Option(metavar="DURATION", help="How often to erase inactive accounts. They are hidden at once.")
     ] = "1h",
@@ -44,7 +44,7 @@ def feed(
     """Follow Bluesky into a store, and serve a personal feed beside all that `serve` does. It needs a token."""
     seconds = parse_duration(erase_every) / SECOND
     settings = FeedSettings(hostname, publisher, name, jetstream, directory, tuple(languages or ()), replies, seconds)
-    server = ServerSettings(host, port, token, (settings.hostname,), retrain_every)
+    server = ServerSettings(host, port, token, (settings.hostname,), None if retrain_every == NEVER else retrain_every)
     with graphrec.open(store) as graph:
         server = replace(server, expire_after=settle_expiry(graph, expire_after))
         run(graph, server, [lambda graph, pager: feed_extension(graph, settings, pager)])
