@@ -11,6 +11,7 @@ from graphrec.api.filtering import FilterOptions, filters_of, item_key
 from graphrec.api.handle import Duration, Handle, Time, chosen_kind, moment
 from graphrec.errors import NotFoundError, OptionError
 from graphrec.partitions import in_threads
+from graphrec.recommenders import only_kind
 from graphrec.recommenders.base import DEFAULT_PRESET, AnyRecommender, Pick
 from graphrec.recommenders.similar import Similar
 from graphrec.stores.base import Summary
@@ -81,7 +82,9 @@ class Asking(Handle):
         store = self._store or self.store
         summary = store.summary()
         at = moment(time, summary)
-        choice = self._choice(summary, method, chosen_kind(kind, summary, at), preset, horizon, params)
+        choice = self._choice(
+            summary, method, chosen_kind(kind or only_kind(method), summary, at), preset, horizon, params
+        )
         query = Query(str(user), at, _count(top, offset), filters_of(choice.kind, filters) if filters else None)
         recommender = choice.stored(store, at)
         try:
@@ -116,7 +119,7 @@ class Asking(Handle):
         summary = store.summary()
         asked = [(str(user), moment(time, summary)) for user, time in requests]
         times = [time for _, time in asked] or [moment(None, summary)]
-        chosen = chosen_kind(kind, summary, max(times))
+        chosen = chosen_kind(kind or only_kind(method), summary, max(times))
         choice, parsed = self._choice(summary, method, chosen, preset, horizon, params), filters_of(chosen, filters)
         for_strangers = (
             choice if method == "blend" else self._choice(summary, "popular", chosen, DEFAULT_PRESET, horizon, None)

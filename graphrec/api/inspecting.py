@@ -8,10 +8,13 @@ from graphrec.api.asking import Asking, Picks
 from graphrec.api.filtering import item_key
 from graphrec.api.handle import Time
 from graphrec.graph.versions import shown_version
+from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.times import LATEST, format_time, parse_time
 
 if TYPE_CHECKING:
     import networkx
+
+    from graphrec.recommenders.text.surveys import About
 
 
 class Description(Struct, frozen=True):
@@ -36,11 +39,14 @@ class Inspecting(Asking):
         """
         counts, summary = self.store.counts(), self.store.summary()
         first, last = (None if time is None else format_time(time) for time in (summary.first, summary.last))
+        nodes, edges = counts.nodes, counts.edges
+        if about := self._about(LATEST):
+            nodes, edges = nodes | {"Topic": len(about.topics)}, edges | {"ABOUT": about.weights.nnz}
         return {
             "posts": counts.posts,
             "authors": counts.authors,
-            "nodes": counts.nodes,
-            "edges": counts.edges,
+            "nodes": nodes,
+            "edges": edges,
             "first": first,
             "last": last,
         }
@@ -76,7 +82,21 @@ class Inspecting(Asking):
         >>> demo.to_networkx(time="2024-03-02").nodes["User:1001"]["handle"]
         'ana'
         """
-        from graphrec.graph.view import to_networkx
+        from graphrec.graph.view import add_topics, to_networkx
 
         records = [record for batch in self.store.records() for record in batch]
-        return to_networkx(records, LATEST if time is None else parse_time(time))
+        at = LATEST if time is None else parse_time(time)
+        graph = to_networkx(records, at)
+        if about := self._about(at):
+            add_topics(graph, about.topics, about.edges())
+        return graph
+
+    def _about(self, time: int) -> "About | None":
+        """By the newest topic model whose cut-off is at most `time`, if there is one."""
+        keys = [key for key in self.store.summary().models if key.method == "topic-stg" and key.cutoff <= time]
+        if not keys:
+            return None
+        from graphrec.recommenders.text.surveys import about
+
+        newest = max(keys, key=lambda key: (key.cutoff, key.preset == DEFAULT_PRESET))
+        return about(self.store, self.store.model(newest), time)

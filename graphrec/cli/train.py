@@ -21,14 +21,20 @@ def train(
     horizon: options.Horizon = "1s",
     preset: options.Preset = "default",
     settings: options.Settings = None,
+    dictionary: Annotated[
+        str | None, Option(metavar="FILE", help="For the text methods: the words of the language, one a line.")
+    ] = None,
     output: options.Format = None,
     store: options.Store = DEFAULT_STORE,
 ) -> None:
     """Learn a method's model from the store's own history, and keep it."""
+    params = options.pairs("--set", settings)
+    if dictionary is not None:
+        from graphrec.readers.lists import read_items
+
+        params["dictionary"] = " ".join(read_items(dictionary))
     with graphrec.open(store) as graph:
-        models = graph.train(
-            method, kind=kind, until=until, horizon=horizon, preset=preset, params=options.pairs("--set", settings)
-        )
+        models = graph.train(method, kind=kind, until=until, horizon=horizon, preset=preset, params=params)
     rows = [
         (
             key.method,

@@ -1,5 +1,6 @@
 """The public graph as of a time, as a NetworkX graph."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import networkx
@@ -45,3 +46,14 @@ def to_networkx(records: list[Record], time: int) -> networkx.MultiDiGraph:
             if relation is not rel.HAS_SESSION or not graph.has_edge(*ends):
                 graph.add_edge(*ends, type=relation.name, time=format_time(since))
     return graph
+
+
+def add_topics(
+    graph: networkx.MultiDiGraph, topics: Mapping[int, str], about: Iterable[tuple[str, int, float, int]]
+) -> None:
+    """`topics` gives each topic's words. `about` has the post, topic, weight and time of each ABOUT edge."""
+    for topic, words in topics.items():
+        graph.add_node(f"Topic:{topic}", type="Topic", key=str(topic), words=words)
+    for post, topic, weight, time in about:
+        if f"Tweet:{post}" in graph:
+            graph.add_edge(f"Tweet:{post}", f"Topic:{topic}", type="ABOUT", time=format_time(time), weight=weight)

@@ -160,24 +160,40 @@ class HashtagRunner(Runner):
         ]
 
 
+_SOURCES = {"history": sessions.FROM_USER, "session": sessions.FROM_SESSION, "social": sessions.FROM_OTHERS}
+
+
 class SessionRunner(Runner):
     def __init__(self, plan: SessionPlan) -> None:
         super().__init__(plan)
         self.plan, self.slots = plan, (SLOT[rel.SHARED[plan.kind].forward], SLOT[rel.SHARED[plan.kind].backward])
+        self.ties = np.array(list(plan.ties.values()), np.float64)
 
     def _score(self, arrays: Arrays, user: int, time: int, sources: int, asked: Ints) -> sessions.Scored:
         plan = self.plan
         since, latest = time - plan.window if plan.window else EARLIEST, plan.empty_session == "latest"
         settings = sessions.Settings(
-            *self.slots, since, time, plan.beta, plan.eta, plan.rho, int(plan.session_length), latest, sources
+            *self.slots,
+            since,
+            time,
+            plan.beta,
+            plan.eta,
+            plan.rho,
+            int(plan.session_length),
+            latest,
+            sources,
+            plan.social_weight,
         )
         own_lengths = [(arrays.find_user(name, time), length) for name, length in plan.session_lengths.items()]
-        return sessions.score(
-            arrays.heap, arrays.marks, settings, np.array(own_lengths, np.int64).reshape(-1, 2), user, asked
-        )
+        lengths = np.array(own_lengths, np.int64).reshape(-1, 2)
+        others, ties = NO_NODES, self.ties
+        if plan.ties:
+            others = np.array([arrays.find(Label.User, other) for other in plan.ties], np.int64)
+            others, ties = others[others != NOBODY], ties[others != NOBODY]
+        return sessions.score(arrays.heap, arrays.marks, settings, lengths, user, others, ties, asked)
 
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
-        scored = self._score(arrays, start, time, sessions.FROM_USER | sessions.FROM_SESSION, NO_NODES)
+        scored = self._score(arrays, start, time, sum(_SOURCES.values()), NO_NODES)
         return top_open(
             arrays.heap, arrays.marks, rules, excluded, start, time, count, scored.items, scored.scores
         ), True
@@ -187,7 +203,7 @@ class SessionRunner(Runner):
     ) -> list[list[Path]]:
         namer = _Namer(arrays, time)
         paths: list[list[Path]] = [[] for _ in items]
-        for name, source in (("history", sessions.FROM_USER), ("session", sessions.FROM_SESSION)):
+        for name, source in _SOURCES.items():
             scored = self._score(arrays, start, time, source, items)
             for (place, user, seed, shared_at), mass in zip(scored.paths, scored.masses, strict=True):
                 paths[place].append(namer.path(name, mass, [seed, user], shared_at))

@@ -8,7 +8,7 @@ from graphrec.jit import compiled, inlined
 from graphrec.kernel.frontiers import damped
 from graphrec.kernel.heap import NOBODY, Floats, Heap, Ints, Marks, cut, edges_between, target_of
 
-FROM_USER, FROM_SESSION = 1, 2
+FROM_USER, FROM_SESSION, FROM_OTHERS = 1, 2, 4
 ITEM, USER, SEED, TIME = range(4)
 
 
@@ -24,7 +24,8 @@ class Settings(NamedTuple):
     session_length: int
     latest_session: bool
     sources: int
-    """FROM_USER, FROM_SESSION or both."""
+    """A sum of FROM_USER, FROM_SESSION and FROM_OTHERS."""
+    social_weight: float
 
 
 class Scored(NamedTuple):
@@ -60,26 +61,44 @@ def _distinct(heap: Heap, marks: Marks, start: int, end: int, edges: Ints) -> in
 
 
 @compiled
-def _seeds(heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, user: int) -> tuple[Ints, Floats]:
-    """The user's items, and what the first step brings each from the user and from the query session."""
+def _seeds(
+    heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, user: int, others: Ints, ties: Floats
+) -> tuple[Ints, Floats]:
+    """The items that the first step reaches, and what it brings each from the user, the query session and others."""
+    all_ties, theirs = 0.0, 0
+    for place, other in enumerate(others):
+        start, end = edges_between(heap, other, settings.shares, settings.since, settings.time)
+        all_ties, theirs = all_ties + ties[place] * (end > start), theirs + (end - start) // 2
     start, end = edges_between(heap, user, settings.shares, settings.since, settings.time)
     session = cut(heap, start, end, _session_start(own_lengths, settings.session_length, user, settings.time)[0])
     if session == end > start and settings.latest_session:
         session = cut(heap, start, end, _session_start(own_lengths, settings.session_length, user, heap[end - 2])[0])
     beta = settings.beta if session < end else 1.0
-    edges = np.empty((end - start) // 2 + 1, np.int64)
+    handed = beta * settings.social_weight if all_ties else 0.0
+    edges = np.empty((end - start) // 2 + theirs + 1, np.int64)
     count = _distinct(heap, marks, session, end, edges)
     for edge in edges[:count]:
         marks[target_of(heap, edge)] = 1
     from_session = (1 - beta) * damped(max(1, count), settings.rho) * (settings.sources & FROM_SESSION != 0)
     count = _distinct(heap, marks, start, end, edges)
-    from_user = beta * damped(max(1, count), settings.rho) * (settings.sources & FROM_USER != 0)
-    items, weights = np.empty(count, np.int64), np.empty(count)
+    from_user = (beta - handed) * damped(max(1, count), settings.rho) * (settings.sources & FROM_USER != 0)
+    items, weights = np.empty(count + theirs, np.int64), np.empty(count + theirs)
     for place in range(count):
         items[place] = target_of(heap, edges[place])
         weights[place] = from_user + from_session * marks[items[place]]
-        marks[items[place]] = 0
-    return items, weights
+        marks[items[place]] = place + 1
+    for place in range(len(others) if handed and settings.sources & FROM_OTHERS else 0):
+        start, end = edges_between(heap, others[place], settings.shares, settings.since, settings.time)
+        degree = _distinct(heap, marks, start, end, edges)
+        for edge in edges[:degree]:
+            item = target_of(heap, edge)
+            if not marks[item]:
+                items[count], weights[count], marks[item] = item, 0.0, count + 1
+                count += 1
+            weights[marks[item] - 1] += handed * ties[place] / all_ties * damped(degree, settings.rho)
+    for item in items[:count]:
+        marks[item] = 0
+    return items[:count], weights[:count]
 
 
 @compiled
@@ -138,11 +157,13 @@ def _middles(
 
 
 @compiled
-def score(heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, user: int, asked: Ints) -> Scored:
+def score(
+    heap: Heap, marks: Marks, settings: Settings, own_lengths: Ints, user: int, others: Ints, ties: Floats, asked: Ints
+) -> Scored:
     """Every item that a path reaches, seen or not. `own_lengths` has a row of user and session length for some."""
     seeds, weights = np.empty(0, np.int64), np.empty(0)
     if user != NOBODY:
-        seeds, weights = _seeds(heap, marks, settings, own_lengths, user)
+        seeds, weights = _seeds(heap, marks, settings, own_lengths, user, others, ties)
     middles, middle_masses = _middles(heap, marks, settings, own_lengths, seeds, weights)
     most, longest = len(asked) + 1, 0
     for row in range(len(middles)):

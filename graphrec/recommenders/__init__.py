@@ -1,5 +1,6 @@
 """The methods. A recommender says what to walk and words the reasons; the store walks it."""
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -26,3 +27,10 @@ def method_named(name: str) -> "type[Recommender[Any]]":
         raise OptionError(f"there is no method {name!r}. Choose from {', '.join(METHODS)}.")
     module, _, class_name = METHODS[name].rpartition(".")
     return getattr(import_module(f"{__name__}.{module}"), class_name)  # type: ignore[no-any-return]
+
+
+@cache
+def only_kind(method: str) -> str | None:
+    """The kind that a method recommends, if it has no other."""
+    kinds = method_named(method).kinds
+    return kinds[0] if len(kinds) == 1 else None

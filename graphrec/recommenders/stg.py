@@ -1,38 +1,47 @@
 """`stg`: the session-based temporal graph (Chatterjee, Javed and Prakash; weights from Xiang et al., 2010)."""
 
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Annotated
 
-from msgspec import Meta, field
-from msgspec.structs import asdict
+from msgspec import Meta
 
 from graphrec.recommenders.base import Traversal
-from graphrec.recommenders.params import Duration, DurationsByUser, Params, Share, Weight
+from graphrec.recommenders.params import Duration, Weight
+from graphrec.recommenders.social import SourceParams, social_of
+from graphrec.stores.base import Reader
 from graphrec.stores.models import Model
-from graphrec.times import DAY
-from graphrec.walks.plans import SessionPlan
+from graphrec.walks.plans import Query, Ranking, SessionPlan
 from graphrec.walks.relations import Kind
 
-_ONE_DAY = Duration(DAY)
+_IN_PLAN = ("beta", "eta", "rho", "session_length", "session_lengths", "empty_session", "window")
 
 
-class SessionParams(Params, frozen=True):
-    beta: Share = 0.5
+class SessionParams(SourceParams, frozen=True):
     eta: Weight = 1.0
     rho: Annotated[float, Meta(ge=0, le=10)] = 1.0
-    session_length: Duration = _ONE_DAY
-    session_lengths: DurationsByUser = field(default_factory=DurationsByUser)
-    empty_session: Literal["latest", "user"] = "latest"
     window: Duration | None = None
 
 
 class SessionGraph(Traversal[SessionParams]):
     name = "stg"
     params_type = SessionParams
+    plan: SessionPlan
 
     def __init__(self, kind: Kind, preset: str, params: SessionParams, model: Model | None) -> None:
         super().__init__(kind, preset, params, model)
-        self.plan = SessionPlan(kind, **{name: value for name, value in asdict(params).items() if name != "threshold"})
+        self.plan = SessionPlan(kind, **{name: getattr(params, name) for name in _IN_PLAN})
+        self.social = social_of(params)
         self.sentences = {
             "history": "shared {when} by {via}, who also shared your {first}",
             "session": "shared {when} by {via}, who also shared {first} of your latest session",
+            "social": "shared {when} by {via}, who also shared {first}, as did people close to you",
         }
+
+    def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
+        if not self.social:
+            return store.rank(self.plan, query, explain)
+        mirror = store.mirror()
+        with mirror.scoring(self.kind, query.time, self.plan.window) as graph:
+            ties = graph.ties(graph.user(query.start), self.social)
+            by_id = dict(zip(graph.arrays.keys_of(list(ties)), ties.values(), strict=True))
+        return mirror.rank(replace(self.plan, social_weight=self.social.share, ties=by_id), query, explain)

@@ -115,21 +115,22 @@ class Svd(Fitted[SvdParams]):
             active = np.bincount(users)[users] > params.active_user
             users, items = users[active], items[active]
             active = np.bincount(items)[items] > params.active_url
-            users, items = (graph.arrays.keys_of(nodes[active]) for nodes in (users, items))
-        if not items:
+            names, keys = (graph.arrays.keys_of(nodes[active]) for nodes in (users, items))
+        if not keys:
             raise TooLittleDataError(
                 f"nobody had shared {key.kind} by then, or no one active. "
                 "Choose a later time, or lower active_user and active_url."
             )
         # In the order of their keys, so that the model does not depend on the order of loading.
-        rows, columns = ({name: place for place, name in enumerate(sorted(set(names)))} for names in (items, users))
-        cells = [rows[item] for item in items], [columns[user] for user in users]
-        mean, factors, _ = factorise(csr_array((np.ones(len(items)), cells)), params)
-        arrays = {"items": np.frombuffer("\0".join(rows).encode(), np.uint8), "factors": np.ascontiguousarray(factors)}
-        return Model(key, {"examples": len(items), "mean": mean, "fit": cls.fit_settings(params)}, arrays)
+        rows, columns = ({name: place for place, name in enumerate(sorted(set(each)))} for each in (keys, names))
+        cells = [rows[each] for each in keys], [columns[name] for name in names]
+        mean, factors, _ = factorise(csr_array((np.ones(len(keys)), cells)), params)
+        settings = {"examples": len(keys), "mean": mean, "fit": cls.fit_settings(params)}
+        listed = np.frombuffer("\0".join(rows).encode(), np.uint8)
+        return Model(key, settings, {"items": listed, "factors": np.ascontiguousarray(factors)})
 
     def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
-        with store.local() as local, local.scoring(self.kind, query.time, self.params.window) as graph:
+        with store.mirror().scoring(self.kind, query.time, self.params.window) as graph:
             user = graph.user(query.start)
             shared = graph.first_shares(user)[1]
             places = zip(shared, map(self.places.get, graph.arrays.keys_of(shared)), strict=True)

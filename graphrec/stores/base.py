@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from graphrec.walks.plans import Node, Plan, Query, Ranking
 from graphrec.walks.relations import Kind
 
 if TYPE_CHECKING:
+    from graphrec.stores.embedded.mirror import Mirror
     from graphrec.stores.embedded.store import EmbeddedStore
     from graphrec.text.topic_graph import TopicPlan
 
@@ -59,9 +61,22 @@ class Reader(ABC):
         """Raises NotFoundError if the store has never seen the query's start."""
 
     def rank_topics(self, plan: "TopicPlan", query: Query, explain: bool = False) -> Ranking:
-        """Like `rank`. A store that has no Topic nodes of its own leaves it to its local copy."""
-        with self.local() as local:
-            return local.rank_topics(plan, query, explain)
+        """Like `rank`. A store that has no Topic nodes of its own leaves it to its mirror."""
+        return self.mirror().rank_topics(plan, query, explain)
+
+    def mirror(self) -> "EmbeddedStore":
+        """The same records on this machine, to score items by. Unlike `local`, it is kept and brought up to date."""
+        return self._mirror.current(self)
+
+    @cached_property
+    def _mirror(self) -> "Mirror":
+        from graphrec.stores.embedded.mirror import Mirror
+
+        return Mirror()
+
+    def revision(self) -> object:
+        """Anything that differs after each change to the records. With None, `mirror` compares them all each time."""
+        return None
 
     @abstractmethod
     def user(self, name: str, time: int) -> Node | None:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from graphrec.records import Post
-from graphrec.text.counts import count_words, filter_posts, in_dictionary
+from graphrec.text.counts import count_known, count_words, filter_posts, in_dictionary
 from graphrec.text.models import Lsi, Mixture, TextModel, Tfidf, TopicModel, strongest, unit_tfidf
+from graphrec.text.words import tokenise
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -52,6 +53,20 @@ class Folding:
         return self.rows(
             [post.text if kept else "" for post, kept in zip(posts, passing(posts, self.fit), strict=True)]
         )
+
+
+class CountFolding(Folding):
+    """Plain counts, which need no model. A word gets a column when it first turns up."""
+
+    def __init__(self) -> None:
+        self.digest = "counts"
+        self.columns: dict[str, int] = {}
+
+    def of_posts(self, posts: Sequence[Post]) -> csr_array:
+        tokens = tokenise([post.text for post in posts])
+        for word in tokens.vocabulary:
+            self.columns.setdefault(word, len(self.columns))
+        return count_known(tokens, len(posts), self.columns)
 
 
 class TfidfFolding(Folding):

@@ -51,7 +51,7 @@ def trending(
     deviation = np.sqrt((np.bincount(word, excess**2)[word] + silent_days * mean**2) / span)
     rounding = 1e-9 * mean
     found = np.flatnonzero((count >= min_count) & (deviation > rounding) & (excess >= sigmas * deviation - rounding))
-    found = found[np.lexsort((word[found], -excess[found], day[found]))]
+    found = np.array(sorted(found, key=lambda i: (day[i], -float(f"{excess[i]:.9g}"), counts.words[word[i]])), int)
     return [
         Trend(int(dates[day[i]]), counts.words[word[i]], int(count[i]), float(mean[i]), float(excess[i] / deviation[i]))
         for i in found

@@ -61,7 +61,7 @@ class TopicGraph:
 
     def __init__(self, plan: TopicPlan, about: csr_array, shares: Shares, session_lengths: Ints) -> None:
         self.plan, self.about, self.shares, self.session_lengths = plan, about, shares, session_lengths
-        masses = np.bincount(shares.rows, minlength=about.shape[0]).astype(np.float64) @ about
+        self.masses = masses = np.bincount(shares.rows, minlength=about.shape[0]).astype(np.float64) @ about
         self.per_mass: Floats = np.divide(1.0, masses, out=np.zeros_like(masses), where=masses > 0)
 
     def sources(self, user: int, session_time: int, ties: Mapping[int, float]) -> Floats:
@@ -117,7 +117,9 @@ class TopicGraph:
         if compare in ("walk", "dot"):
             return posts @ (preference * self.per_mass if compare == "walk" else preference)  # type: ignore[no-any-return]
         post = np.arange(posts.shape[0]).repeat(np.diff(posts.indptr))
-        sums = np.bincount(post, self.terms(preference, posts.indices, posts.data), posts.shape[0]).astype(np.float64)
+        sums: Floats = np.bincount(post, self.terms(preference, posts.indices, posts.data), posts.shape[0]).astype(
+            np.float64
+        )
         if compare == "cosine":
             lengths = np.sqrt(np.bincount(post, posts.data**2, posts.shape[0]) * (preference @ preference))
             return sums / np.where(lengths > 0, lengths, 1.0)
@@ -125,7 +127,7 @@ class TopicGraph:
 
     def terms(self, preference: Floats, topics: NDArray[np.integer], weights: Floats) -> Floats:
         """What each ABOUT edge adds to the sum that its post's score is made from."""
-        liked = preference[topics]
+        liked: Floats = preference[topics]
         if self.plan.compare == "hellinger":
             return np.sqrt(liked * weights)
         if self.plan.compare == "jensen-shannon":

@@ -102,6 +102,9 @@ class SessionPlan:
     """For single users, by id or handle."""
     empty_session: Literal["latest", "user"]
     window: int | None
+    social_weight: float = 0.0
+    ties: Mapping[str, float] = field(default_factory=dict)
+    """Other users' ids. Those with a visible share get `social_weight` of what the user node would, in proportion."""
 
 
 Plan = WalkPlan | HashtagPlan | SessionPlan

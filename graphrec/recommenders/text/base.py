@@ -1,4 +1,4 @@
-"""What the text methods share: their parameters, their models' settings, and scoring texts that are not in the store."""
+"""What the text methods share: their parameters, their models' settings, and the scoring of given texts."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -96,19 +96,20 @@ class TextRecommender(Fitted[T]):
     def fit_arrays(cls, given: Material, params: T) -> dict[str, NDArray[Any]]: ...
 
     @abstractmethod
-    def place_scorer(self, corpus: Corpus, users: Ints, texts: "csr_array") -> PlaceScorer:
-        """What it returns outlasts the corpus."""
+    def place_scorer(self, corpus: Corpus, users: Ints, asking: Ints, texts: "csr_array") -> PlaceScorer:
+        """For the users in `asking`, among all `users`. What it returns outlasts the corpus."""
 
-    def scorer(self, store: Reader, time: int, texts: Sequence[str]) -> Scorer:
+    def scorer(self, store: Reader, time: int, texts: Sequence[str], only: str | None = None) -> Scorer:
         """Scores texts, many times over, by the graph as it stood at `time`. A user with no history gets zeros.
 
         The query session is the one that holds the scorer's second argument, as far as it lies before `time`.
+        It is made sooner if it is `only` for one user.
         """
         rows = self.folding.rows(texts)
-        with store.local() as local, local.corpora.at(self.folding, time, self.params.window) as corpus:
+        with store.mirror().corpora.at(self.folding, time, self.params.window) as corpus:
             users = corpus.users()
             places = columns_of(corpus.arrays.keys_of(users))
-            score = self.place_scorer(corpus, users, rows)
+            score = self.place_scorer(corpus, users, users if only is None else np.array([corpus.user(only)]), rows)
         tokens = tokenise(texts if self.params.anchor_weight else [])
 
         @cache

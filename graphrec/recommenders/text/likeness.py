@@ -58,7 +58,7 @@ class Likeness(TextRecommender[T]):
 
     def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
         weight = self.params.anchor_weight
-        with store.local() as local, local.corpora.at(self.folding, query.time, self.params.window) as corpus:
+        with store.mirror().corpora.at(self.folding, query.time, self.params.window) as corpus:
             if (user := corpus.user(query.start)) == NOBODY:
                 return Ranking([], [], 0)
             history = corpus.shares(np.array([user])).rows
@@ -107,7 +107,7 @@ class TfidfLikeness(Likeness[TextParams]):
     def taste(self, total: Floats) -> Floats:
         return _unit(total)
 
-    def place_scorer(self, corpus: Corpus, users: Ints, texts: "csr_array") -> PlaceScorer:
+    def place_scorer(self, corpus: Corpus, users: Ints, asking: Ints, texts: "csr_array") -> PlaceScorer:
         matrix, shares = corpus.matrix, corpus.shares(users)
         return lambda user, _, rows: texts[rows] @ self.taste(row_sum(matrix, shares.rows[shares.of(user)]))
 
@@ -147,7 +147,7 @@ class LsiLikeness(Likeness[LsiParams]):
             np.maximum(best, (matrix @ tastes).max(axis=1), out=best)
         return best
 
-    def place_scorer(self, corpus: Corpus, users: Ints, texts: "csr_array") -> PlaceScorer:
+    def place_scorer(self, corpus: Corpus, users: Ints, asking: Ints, texts: "csr_array") -> PlaceScorer:
         matrix, shares, projection = corpus.matrix, corpus.shares(users), self.folding.model.word_topics
         vectors = texts @ projection
 
@@ -160,4 +160,4 @@ class LsiLikeness(Likeness[LsiParams]):
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / (np.sqrt(np.einsum("i,i", vector, vector)) or 1.0)  # type: ignore[no-any-return]
+    return vector / (np.sqrt(np.einsum("i,i", vector, vector)) or 1.0)

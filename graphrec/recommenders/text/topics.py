@@ -53,12 +53,13 @@ class _ModelParams(LatentParams, frozen=True):
     compare: Compare = "walk"
 
 
+def _default(field: msgspec.structs.FieldInfo) -> object:
+    return msgspec.field(default_factory=field.default_factory) if callable(field.default_factory) else field.default
+
+
 TopicParams: Any = msgspec.defstruct(
     "TopicParams",
-    [
-        (each.name, each.type, msgspec.field(default=each.default, default_factory=each.default_factory))
-        for each in msgspec.structs.fields(SourceParams)
-    ],
+    [(each.name, each.type, _default(each)) for each in msgspec.structs.fields(SourceParams)],
     bases=(_ModelParams,),
     module=__name__,
     frozen=True,
@@ -71,8 +72,13 @@ class TopicSessionGraph(TextRecommender[Any]):
     params_type = TopicParams
     presets: ClassVar = {
         "paper": {
-            "topics": USUAL_TOPICS, "min_count": 10, "max_count": 10_000, "documents": "posts",
-            "edges": None, "least_weight": 0, "compare": "dot",
+            "topics": USUAL_TOPICS,
+            "min_count": 10,
+            "max_count": 10_000,
+            "documents": "posts",
+            "edges": None,
+            "least_weight": 0,
+            "compare": "dot",
         }
     }
     fitting = (*LATENT_FITTING, "topic_model", "topics", "passes", "topic_prior", "word_prior", "edges", "least_weight")
@@ -115,13 +121,13 @@ class TopicSessionGraph(TextRecommender[Any]):
     def rank(self, store: Reader, query: Query, explain: bool) -> Ranking:
         return store.rank_topics(self.plan, query, explain)
 
-    def place_scorer(self, corpus: Corpus, users: Ints, texts: "csr_array") -> PlaceScorer:
+    def place_scorer(self, corpus: Corpus, users: Ints, asking: Ints, texts: "csr_array") -> PlaceScorer:
         graph, social = corpus.topic_graph(self.plan, users), self.plan.social
-        ties = [corpus.ties_among(users, user, social) for user in users] if social else None
+        ties = {users.searchsorted(user): corpus.ties_among(users, user, social) for user in asking}
 
         def scores(user: int, session_time: int, rows: Ints) -> Floats:
-            source = graph.sources(user, session_time, ties[user] if ties else {}).sum(axis=0)
-            return graph.scores(source @ graph.phi, texts[rows])
+            source = graph.sources(user, session_time, ties[user]).sum(axis=0)
+            return graph.scores(source @ graph.phi if len(asking) > 1 else graph.preference(source), texts[rows])
 
         return scores
 

@@ -26,6 +26,7 @@ class Corpus(Scoring):
     def __init__(self, arrays: Arrays, versions: Versions, vectors: PostVectors, time: int, window: int | None) -> None:
         super().__init__(arrays, versions, "posts", time, window)
         self.matrix, self._spans, self._row_of = vectors.matrix, vectors.spans, vectors.row_of
+        self.folding = vectors.folding
 
     def users(self) -> Ints:
         """All, in ascending order."""
@@ -37,6 +38,11 @@ class Corpus(Scoring):
         graph = self.arrays.heap, SLOT[_SHARES], users, self.since, self.time
         _gather(*graph, self._row_of, self._spans, self.matrix.indptr, starts, rows, times)
         return Shares(starts, rows[: starts[-1]], times[: starts[-1]])
+
+    def visible(self) -> tuple[Ints, Ints, Ints]:
+        """The rows that stand for posts at this time, with those posts and the times of their texts."""
+        rows = np.flatnonzero((self._spans[:, SINCE] < self.time) & (self._spans[:, UNTIL] >= self.time))
+        return rows, self._spans[rows, NODE], self._spans[rows, SINCE]
 
     def post_at(self, row: int) -> Node:
         return self.named(self._spans[row, NODE])
@@ -86,12 +92,15 @@ class Corpus(Scoring):
         ties = self.ties(user, social)
         return dict(zip(users.searchsorted(list(ties)).tolist(), ties.values(), strict=True))
 
+    def sources(self, graph: TopicGraph, users: Ints, user: int) -> Floats:
+        return graph.sources(int(users.searchsorted(user)), self.time, self.ties_among(users, user, graph.plan.social))
+
     def rank_topics(self, plan: TopicPlan, query: Query, explain: bool) -> Ranking:
         user, users = self.user(query.start), self.users()
         if user == NOBODY:
             return Ranking([], [], 0)
-        graph, others = self.topic_graph(plan, users), self.ties_among(users, user, plan.social)
-        sources = graph.sources(int(users.searchsorted(user)), self.time, others)
+        graph = self.topic_graph(plan, users)
+        sources = self.sources(graph, users, user)
         preference = graph.preference(sources.sum(axis=0))
         scores = graph.scores(preference, self.matrix)
         bonus = self.anchored(plan.anchors.get(self.key_of(user), ())) if plan.anchor_weight else {}

@@ -152,6 +152,9 @@ class EmbeddedStore(Store):
     def local(self) -> AbstractContextManager[Self]:
         return nullcontext(self)
 
+    def mirror(self) -> Self:
+        return self
+
     @contextmanager
     def writing(self) -> Iterator[JournalWriter]:
         with self._errors():

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from graphrec.graph.versions import shown_version
@@ -86,7 +87,7 @@ class PostVectors:
         posts = posts[arrays.degrees(posts, _WORDS) > 0]
         worded = np.full(max(len(self.row_of), posts.max(initial=0) + 1), LATEST)
         worded[posts] = arrays.first_times(posts, _WORDS)
-        used = np.flatnonzero(self.spans[:, SINCE] < LATEST)
+        used: Ints = np.flatnonzero(self.spans[:, SINCE] < LATEST)
         return used[worded[self.spans[used, NODE]] != self.spans[used, BORN]]
 
     def _disuse(self, nodes: Iterable[int]) -> None:
@@ -141,8 +142,6 @@ class PostVectors:
 
 def _shown_in_turn(versions: list[Post]) -> list[Post]:
     """The version that is shown after each time at which that changes, with that time."""
-    from msgspec.structs import replace
-
     earliest: dict[Post, Post] = {}
     for version in sorted(versions, key=lambda version: version.time):
         earliest.setdefault(replace(version, time=0, via="*") if version.via else version, version)
