@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import graphrec
 from graphrec.errors import NotFoundError, OptionError
 from tests.recommenders.test_text import BIRDS, BREAD, birds_and_bread
 from tests.worlds import post
@@ -61,8 +62,6 @@ def test_bad_questions(graph):
 
 
 def test_the_commands(tmp_path):
-    import graphrec
-
     with graphrec.open(store := tmp_path / "store") as graph:
         graph.add(ten_days())
     (tmp_path / "words.txt").write_text("owl\ncomet\n")
@@ -76,4 +75,8 @@ def test_the_commands(tmp_path):
     assert run("topics", "--words", "1")[0]["words"] == ["owl"]
     assert [trend["word"] for trend in run("trending", "--day", "2024-03-10")] == ["comet", "#sky"]
     assert run("anchors") == [{"user": "@ana", "coverage": 1, "words": ["owl"]}]
-    assert run("score", "comet", "owl", "--user", "ana", "--method", "tfidf")[0] == {"rank": 1, "score": 1, "text": "owl"}
+    assert run("score", "comet", "owl", "--user", "ana", "--method", "tfidf")[0] == {
+        "rank": 1,
+        "score": 1,
+        "text": "owl",
+    }

@@ -6,8 +6,8 @@ from math import prod, sqrt
 import networkx as nx
 
 from graphrec.times import SECOND
-from graphrec.walks.signals import ATTENTION_CAP, LATELY, PART_FLOOR, TIME_FLOOR
 from graphrec.walks.relations import ATTENDS, SHARED, WRITTEN_BY
+from graphrec.walks.signals import ATTENTION_CAP, LATELY, PART_FLOOR, TIME_FLOOR
 from graphrec.walks.steps import decay
 from tests.oracle.graph import ITEM, best, merged
 
@@ -148,11 +148,15 @@ def stg(slow, plan, user):
     graph = nx.Graph()
     for sharer, item, data in visible(slow, plan, "SHARED"):
         graph.add_edges_from([(sharer, item), (session(sharer, data["time"]), item)])
-    if user not in graph:
-        return {}
+    graph.add_node(user)
     now = session(user, slow.time)
     if now not in graph:
-        now = user if plan.empty_session == "user" else max(node for node in graph if node[:2] == ("Session", user))
+        earlier = [node for node in graph if node[:2] == ("Session", user) and plan.empty_session == "latest"]
+        now = max(earlier, default=user)
+    beta = 1 if now == user else plan.beta
+    ties = {("User", other): tie for other, tie in plan.ties.items() if ("User", other) in graph}
+    handed = beta * plan.social_weight if ties else 0
+    others = [(other, handed * tie / sum(ties.values())) for other, tie in ties.items()]
 
     def to_item(node):
         return graph.degree(node) ** -plan.rho
@@ -162,7 +166,7 @@ def stg(slow, plan, user):
         return (weight[node] / sum(weight.values())) ** plan.rho
 
     scores = defaultdict(float)
-    for source, injected in ((user, plan.beta), (now, 1 - plan.beta)):
+    for source, injected in ((user, beta - handed), (now, 1 - beta), *others):
         for item in graph[source]:
             for middle in graph[item]:
                 for end in graph[middle]:

@@ -1,9 +1,11 @@
 import pytest
 
 from graphrec.records import Follow, Post
-from graphrec.times import HOUR
-from graphrec.walks.plans import Social
-from tests.worlds import NOON, START, post, write
+from graphrec.times import DAY, HOUR, parse_time
+from graphrec.walks.plans import SessionPlan, Social
+from tests.oracle import methods
+from tests.oracle.graph import SlowGraph
+from tests.worlds import NOON, START, WORKED_EXAMPLE, post, write
 
 
 @pytest.mark.parametrize(
@@ -14,7 +16,10 @@ def test_ties_are_weighted_counts_of_what_is_visible(graph, window, expected):
     write(
         graph,
         [
-            *(Post(user, user, START, handle=user, hashtags=(f"of{user}",) * (user != "ben")) for user in ("ben", "cleo", "dev")),
+            *(
+                Post(user, user, START, handle=user, hashtags=(f"of{user}",) * (user != "ben"))
+                for user in ("ben", "cleo", "dev")
+            ),
             Follow("follow", "ana", START, "@ben"),
             Post("repost", "ana", START + HOUR, repost_of="ben"),
             Post("answer", "ana", START + HOUR, reply_to="cleo", mentions=("cleo", "ana"), hashtags=("ofcleo",)),
@@ -30,8 +35,11 @@ def test_ties_are_weighted_counts_of_what_is_visible(graph, window, expected):
 
 @pytest.mark.parametrize(("method", "expected"), [("stg", "https://bread.example/rye"), ("topic-stg", "rye")])
 def test_a_user_with_no_history_gets_what_those_they_follow_share(graph, method, expected):
-    graph.add([post("rye", "ben", 9, "flour https://bread.example/rye"), post("owl", "dev", 9, "owl https://a.example/")])
+    graph.add(
+        [post("rye", "ben", 9, "flour https://bread.example/rye"), post("owl", "dev", 9, "owl https://a.example/")]
+    )
     write(graph, [Follow("follow", "ana", START, "ben")])
+    graph.train("topic-stg", params={"topics": 2})
     assert graph.recommend("ana", NOON, method=method) == []
     pick = graph.recommend("ana", NOON, method=method, params={"social_weight": 0.25}, explain=True)[0]
     assert (pick.item, pick.score) == (expected, pytest.approx(0.25, abs=1e-3))
@@ -39,16 +47,12 @@ def test_a_user_with_no_history_gets_what_those_they_follow_share(graph, method,
 
 
 def test_social_stg_equals_its_formula(graph):
-    from graphrec.times import DAY, parse_time
-    from graphrec.walks.plans import SessionPlan
-    from tests.oracle import methods
-    from tests.oracle.graph import SlowGraph
-    from tests.worlds import WORKED_EXAMPLE
-
     graph.load(WORKED_EXAMPLE / "posts.csv")
     time, records = "2024-03-03T12:00", [record for batch in graph.store.records() for record in batch]
-    slow, ties = SlowGraph(records, parse_time(time)), {"ben": 2, "cleo": 2, "dev": 2}  # hashtags in common
-    ties["ben"] += 3
+    slow, ties = (
+        SlowGraph(records, parse_time(time)),
+        {"ben": 2 + 3, "cleo": 2, "dev": 2},
+    )  # two hashtags in common, and a follow
     write(graph, [Follow("follow", "ana", START, "ben")])
     plan = SessionPlan("links", 0.6, 2.0, 0.5, DAY, {}, "latest", None, 0.4, ties)
     params = {"beta": 0.6, "eta": 2, "rho": 0.5, "social_weight": 0.4, "follow_weight": 3}

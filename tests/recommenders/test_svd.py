@@ -4,17 +4,21 @@ from scipy.sparse import csr_array
 
 from graphrec.errors import TooLittleDataError
 from graphrec.recommenders.svd import SvdParams, factorise
-from tests.recommenders.contract import OWLS, RecommenderContract
+from tests.recommenders.contract import OWLS
 from tests.worlds import NOON, post, two_circles
 
 
-class TestSvd(RecommenderContract):
-    method = "svd"
+def test_finds_the_planted_link_from_what_came_before(graph):
+    def ask():
+        return graph.recommend("ana", NOON, method="svd", params={"factors": 1}, explain=True)
 
-    def test_recommends_plain_items(self, graph):
-        rows = [(user, item) for user in ("ana", "ben", "cleo") for item in "abc"][1:] + [("dev", "x"), ("eve", "x")]
-        graph.add([{"user": user, "item": item, "time": 1_700_000_000 + n} for n, (user, item) in enumerate(rows)])
-        assert graph.recommend("ana", method="svd")[0].item == "a"
+    graph.add(two_circles(hidden=OWLS))
+    before = ask()
+    assert before[0].item == OWLS
+    assert [sum(reason.score for reason in pick.reasons) for pick in before] == pytest.approx([p.score for p in before])
+    assert any("https://birds.example/wren" in reason.text for reason in before[0].reasons)
+    graph.add([post("later", "ben", 13, "https://birds.example/bats"), post("mine", "ana", 12, OWLS)])
+    assert ask() == before
 
 
 @pytest.mark.parametrize("solver", ["exact", "gradient"])
@@ -29,7 +33,7 @@ def test_both_solvers_give_the_truncated_svd(solver, shape, factors):
 
 def test_a_new_user_is_folded_in_and_a_deleted_item_is_gone(graph):
     graph.add(two_circles(hidden=OWLS))
-    graph.train("svd", until="2024-03-02T10:00")
+    graph.train("svd", until="2024-03-02T10:00", params={"factors": 1})
     graph.add([post("new", "gus", 11, "https://birds.example/wren https://birds.example/swift")])
     assert graph.recommend("gus", NOON, method="svd")[0].item == OWLS
     graph.expire("2024-03-02T10:00")

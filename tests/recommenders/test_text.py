@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import graphrec
 from graphrec.errors import NotFoundError, OptionError, TooLittleDataError
 from graphrec.graph.versions import shown_version
 from graphrec.recommenders import method_named
@@ -21,7 +22,7 @@ FEW = {"tfidf": {}, "lsi": {"dimensions": 2}, "topic-stg": {"topics": 2}}
 
 
 def birds_and_bread():
-    """Ana, Ben and Cleo write of birds, on a site of their own; Dev, Eve and Fay of bread."""
+    """Ana, Ben and Cleo write of birds; Dev, Eve and Fay of bread."""
     random = np.random.default_rng(0)
     return [
         post(f"{user}{n}", user, f"2024-03-0{1 + n % 2}T0{n}:00:00Z", " ".join(random.choice(words, 4, replace=False)))
@@ -135,9 +136,8 @@ def test_post_filters(graph, params, kept):
     assert set(items(graph.recommend("ana", NOON, method="tfidf", authors="eve", params=params))) == kept
 
 
-def test_a_window_hides_older_posts(ask):
-    assert set(items(ask(params={"window": "12h"}))) >= {"ben1", "cleo5"}
-    assert not set(items(ask(params={"window": "12h"}, top=50))) & {"ben0", "ben2", "ben4"}
+def test_a_window_hides_older_posts(ask, method):
+    assert set(items(ask(params={**FEW[method], "window": "12h"}, authors="ben"))) == {"ben1", "ben3", "ben5"}
 
 
 def test_naming_another_fitting_parameter_passes_over_the_model(graph, ask):
@@ -184,12 +184,12 @@ def cosines(records, time, model, user):
 
 @pytest.fixture(scope="module")
 def tfidf(tmp_path_factory):
-    import graphrec
-
     kind = method_named("tfidf")
     params = kind.parse("posts", "default", {})
     with graphrec.open(tmp_path_factory.mktemp("words")) as graph:
-        graph.add([post(n, "x", 1, text) for n, text in enumerate(["owls wrens", "owls bread", "flour rocket owls", "hmm"])])
+        graph.add(
+            [post(n, "x", 1, text) for n, text in enumerate(["owls wrens", "owls bread", "flour rocket owls", "hmm"])]
+        )
         return kind("posts", "default", params, kind.fit(graph.store, ModelKey("tfidf", "posts", 1, "", 2**60), params))
 
 

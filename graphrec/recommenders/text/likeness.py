@@ -19,7 +19,7 @@ from graphrec.recommenders.text.base import (
     TextRecommender,
     Topics,
 )
-from graphrec.recommenders.text.training import Material
+from graphrec.recommenders.text.training import DOCUMENTS_A_TOPIC, Material
 from graphrec.stores.base import Reader
 from graphrec.stores.embedded.corpus import Corpus
 from graphrec.text.fitting import fit_lsi
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _AT_ONCE = 32  # of the user's posts, compared with all others
+_ENOUGH_USERS = 100  # for their number to tell a rare word from a common one
 _ROUNDING = 1e-6  # a cosine below it is a 0, as single precision leaves it
 
 
@@ -92,17 +93,21 @@ class Likeness(TextRecommender[T]):
         ]
 
 
-class TfidfLikeness(Likeness[TextParams]):
+class TfidfParams(TextParams, frozen=True):
+    documents: Literal["auto", "users", "sessions", "posts"] = "auto"
+
+
+class TfidfLikeness(Likeness[TfidfParams]):
     name = "tfidf"
-    params_type = TextParams
-    presets: ClassVar = {"paper": {"min_count": 10}}
-    fitting = TEXT_FITTING
+    params_type = TfidfParams
+    presets: ClassVar = {"paper": {"min_count": 10, "documents": "posts"}}
+    fitting = (*TEXT_FITTING, "documents")
     folding_type = TfidfFolding
     usual_min_count = 2
 
     @classmethod
-    def fit_arrays(cls, given: Material, params: TextParams) -> dict[str, NDArray[Any]]:
-        return fit_tfidf(given.counts).arrays
+    def fit_arrays(cls, given: Material, params: TfidfParams) -> dict[str, NDArray[Any]]:
+        return fit_tfidf(given.documents(_ENOUGH_USERS, ("users",))).arrays
 
     def taste(self, total: Floats) -> Floats:
         return _unit(total)
@@ -127,7 +132,8 @@ class LsiLikeness(Likeness[LsiParams]):
 
     @classmethod
     def fit_arrays(cls, given: Material, params: LsiParams) -> dict[str, NDArray[Any]]:
-        documents = given.documents(200 if params.dimensions == "auto" else params.dimensions, ("users", "sessions"))
+        dimensions = 200 if params.dimensions == "auto" else params.dimensions
+        documents = given.documents(DOCUMENTS_A_TOPIC * dimensions, ("users", "sessions"))
         return fit_lsi(documents, dimensions=params.dimensions, seed=params.seed).arrays
 
     @property

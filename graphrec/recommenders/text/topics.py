@@ -18,7 +18,7 @@ from graphrec.recommenders.text.base import (
     TextRecommender,
     Topics,
 )
-from graphrec.recommenders.text.training import Material
+from graphrec.recommenders.text.training import DOCUMENTS_A_TOPIC, Material
 from graphrec.stores.base import Reader
 from graphrec.stores.embedded.corpus import Corpus
 from graphrec.stores.models import Model
@@ -134,7 +134,7 @@ class TopicSessionGraph(TextRecommender[Any]):
 
 def _fit_topics(given: Material, params: _ModelParams) -> TopicModel:
     topics = params.topics or min(USUAL_TOPICS, round(len(given.posts) ** 0.5))
-    documents = given.documents(topics, ("sessions",))
+    documents = given.documents(DOCUMENTS_A_TOPIC * topics, ("sessions",))
     if params.topic_model == "lsi":
         return fit_lsi(documents, dimensions=topics, seed=params.seed)
     if not params.topics:

@@ -18,7 +18,7 @@ from graphrec.times import DAY
 
 _FEW_WORDS = 200
 """Where `min_count` is left to itself, it drops until the vocabulary is this large."""
-_DOCUMENTS_A_TOPIC = 2
+DOCUMENTS_A_TOPIC = 2
 
 
 def visible_posts(batches: Iterable[list[Record]], time: int, window: int | None = None) -> list[Post]:
@@ -46,8 +46,8 @@ class Material(NamedTuple):
     """The user, the post's place and the time of each first share."""
     fit: Mapping[str, Any]
 
-    def documents(self, wanted: int, auto: tuple[str, ...]) -> Counts:
-        """As `documents` says. `auto` takes the first of these kinds with enough for `wanted` topics, or posts."""
+    def documents(self, enough: int, auto: tuple[str, ...]) -> Counts:
+        """As `documents` says. `auto` takes the first of these kinds of which there are `enough`, or else posts."""
         fit, (users, posts, times) = self.fit, self.shares
         if fit["documents"] == "features":
             options = {name: fit[name] for name in ("features", "t1", "t2")}
@@ -57,7 +57,7 @@ class Material(NamedTuple):
         for kind in auto if fit["documents"] == "auto" else [fit["documents"]]:
             if kind in groups:
                 names, group = np.unique(groups[kind], return_inverse=True)
-                if len(names) >= _DOCUMENTS_A_TOPIC * wanted or kind == fit["documents"]:
+                if len(names) >= enough or kind == fit["documents"]:
                     return Counts(pooled(self.counts.matrix[posts], group, len(names)), self.counts.words)
         return self.counts
 

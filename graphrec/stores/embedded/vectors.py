@@ -88,7 +88,7 @@ class PostVectors:
         worded = np.full(max(len(self.row_of), posts.max(initial=0) + 1), LATEST)
         worded[posts] = arrays.first_times(posts, _WORDS)
         used: Ints = np.flatnonzero(self.spans[:, SINCE] < LATEST)
-        return used[worded[self.spans[used, NODE]] != self.spans[used, BORN]]
+        return used.compress(worded[self.spans[used, NODE]] != self.spans[used, BORN])
 
     def _disuse(self, nodes: Iterable[int]) -> None:
         for node in nodes:
