@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphrec.jit import compiled, inlined
-from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, edges_before, target_of
+from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, all_before, cut, target_of
 from graphrec.kernel.program import (
     BEFORE_ME,
     CAP,
@@ -16,10 +16,11 @@ from graphrec.kernel.program import (
     POOL,
     RATE,
     SLOT_,
+    START,
     TO_ACCOUNTS,
     Table,
 )
-from graphrec.kernel.ranking import best_places, holder
+from graphrec.kernel.ranking import BANDS, holder, select
 
 
 class Frontiers(NamedTuple):
@@ -49,41 +50,57 @@ def damped(degree: int, damping: float) -> float:
     return float(1.0 / np.sqrt(degree) if damping == 0.5 else np.exp(-damping * np.log(degree)))
 
 
+class _Reached(NamedTuple):
+    """Scratch for one step at a time."""
+
+    spans: Ints
+    nodes: Ints
+    weights: Floats
+    origins: Ints
+    """For each node: the first edge by which it was reached << 20 | the entry that the edge left from."""
+    places: Ints
+    histogram: Marks
+
+
 @compiled
 def spread(heap: Heap, marks: Marks, steps: Table, starts: Ints, time: int) -> Frontiers:
-    size = len(starts) + 1
+    size, most = len(starts) + 1, 0
     for step in steps:
+        parent = int(step[PARENT]) - FIRST_STEP
         size += int(step[KEEP])
-    bounds = np.zeros(FIRST_STEP + len(steps) + 1, np.int64)
-    out = Frontiers(
-        bounds, np.empty(size, np.int64), np.ones(size), np.empty(size, np.int64), np.full(size, -1, np.int64)
-    )
+        most = max(most, int(step[CAP]) * (int(steps[parent, KEEP]) if parent >= 0 else len(starts) + 1) + 1)
+    bounds, columns = np.ones(FIRST_STEP + len(steps) + 1, np.int64), np.full((3, size), -1, np.int64)
+    out = Frontiers(bounds, columns[0], np.ones(size), columns[1], columns[2])
     for entry, node in enumerate(starts):
         out.nodes[entry] = node
     out.nodes[len(starts)] = EVERYONE
-    bounds[POOL], bounds[POOL + 1] = len(starts), len(starts) + 1
-    if len(starts):
-        for number, step in enumerate(steps):
-            bounds[FIRST_STEP + number + 1] = _take(heap, marks, step, out, bounds[FIRST_STEP + number], time)
-    else:
-        bounds[FIRST_STEP:] = 1
+    bounds[START], bounds[POOL], bounds[POOL + 1] = 0, len(starts), len(starts) + 1
+    columns = np.empty((3, most), np.int64)
+    reached = _Reached(
+        np.empty((size, 4), np.int64), columns[0], np.empty(most), columns[1], columns[2], np.empty(BANDS, np.int32)
+    )
+    for number in range(len(steps) if len(starts) else 0):
+        count = _follow(heap, marks, steps[number], out, reached, time)
+        bounds[FIRST_STEP + number + 1] = _keep(
+            heap, int(steps[number, KEEP]), reached, count, out, bounds[FIRST_STEP + number]
+        )
     return out
 
 
-@compiled
-def _take(heap: Heap, marks: Marks, step: Table, out: Frontiers, filled: int, time: int) -> int:
-    """Writes one step's frontier from entry `filled` on, and returns where it ends."""
+@inlined
+def _follow(heap: Heap, marks: Marks, step: Table, out: Frontiers, reached: _Reached, time: int) -> int:
+    """Takes one step from its parent's frontier, and returns how many nodes it reaches."""
     first, last = out.bounds[int(step[PARENT])], out.bounds[int(step[PARENT]) + 1]
     slot, cap, rate, asker = int(step[SLOT_]), int(step[CAP]), step[RATE], out.nodes[0]
-    to_accounts = step[TO_ACCOUNTS] != 0
-    most = (last - first) * cap + 1
-    nodes, weights, origins = np.empty(most, np.int64), np.empty(most), np.empty((most, 2), np.int64)
-    count = 0
+    to_accounts, before_me, damping = step[TO_ACCOUNTS] != 0, step[BEFORE_ME] != 0, step[DAMPING]
+    spans, nodes, weights, origins = reached.spans, reached.nodes, reached.weights, reached.origins
+    all_before(heap, out.nodes[first:last], slot, time, spans)
+    count = np.uint64(0)
     for entry in range(first, last):
-        at = out.times[entry] if step[BEFORE_ME] else time
-        start, edge = edges_before(heap, out.nodes[entry], slot, at)
-        weight = out.weights[entry] * damped((edge - start) >> 1, step[DAMPING])
-        left = cap
+        at, start, edge = out.times[entry] if before_me else time, spans[entry - first, 0], spans[entry - first, 1]
+        if before_me:
+            edge = cut(heap, start, edge, at)
+        weight, left = out.weights[entry] * damped((edge - start) >> 1, damping), cap
         while edge > start and left:
             edge -= 2
             node = holder(heap, target_of(heap, edge), time) if to_accounts else target_of(heap, edge)
@@ -91,21 +108,29 @@ def _take(heap: Heap, marks: Marks, step: Table, out: Frontiers, filled: int, ti
                 continue
             left -= 1
             # Written without a branch on whether the node is new, which a processor cannot foresee.
-            nodes[count], weights[count], origins[count, 0], origins[count, 1] = node, 0.0, edge, entry
+            nodes[count], weights[count], origins[count] = node, 0.0, edge << 20 | entry
             mark = marks[np.uint64(node)]
-            count += mark == 0
-            mark = mark if mark else count
+            count += np.uint64(mark == 0)
+            mark = mark if mark else np.int32(count)
             marks[np.uint64(node)] = mark
             weights[np.uint64(mark - 1)] += weight * decayed((at - heap[np.uint64(edge)]) * rate) if rate else weight
-    for node in nodes[:count]:
-        marks[np.uint64(node)] = 0
+    for place in range(count):
+        marks[np.uint64(nodes[place])] = 0
+    return np.int64(count)  # type: ignore[return-value]
 
-    kept = best_places(heap, nodes, weights[:count], int(step[KEEP]))
+
+@inlined
+def _keep(heap: Heap, keep: int, reached: _Reached, count: int, out: Frontiers, filled: int) -> int:
+    """Writes the heaviest nodes from entry `filled` on, and returns where they end."""
+    kept = select(heap, reached.nodes, reached.weights[:count], keep, reached.places, reached.histogram)
     total = 0.0
-    for place in kept:
-        total += weights[place]
-    for place in kept:
-        out.nodes[filled], out.weights[filled] = nodes[place], weights[place] / total
-        out.times[filled], out.parents[filled] = heap[origins[place, 0]], origins[place, 1]
-        filled += 1
-    return filled
+    for each in range(kept):
+        total += reached.weights[np.uint64(reached.places[each])]
+    for each in range(kept):
+        place, entry = np.uint64(reached.places[each]), np.uint64(filled + each)
+        out.nodes[entry], out.weights[entry] = reached.nodes[place], reached.weights[place] / total
+        out.times[entry], out.parents[entry] = (
+            heap[np.uint64(reached.origins[place] >> 20)],
+            reached.origins[place] & 0xFFFFF,
+        )
+    return filled + kept

@@ -27,6 +27,7 @@ EDGE_COUNTS = NODE_COUNTS + 16  # by relation
 HEADER_SIZE = EDGE_COUNTS + 64
 
 USES, KEY = 1, 2
+_START, _END, _LEFT, _SEARCHING = range(4)
 LENGTH_BITS = 28
 EVERYONE = 0
 NOBODY = -1
@@ -36,7 +37,7 @@ LATEST = 2**62
 
 @inlined
 def row_of(heap: Heap, node: int) -> int:
-    return heap[heap[ROWS] + node]  # type: ignore[no-any-return]
+    return heap[np.uint64(heap[ROWS] + node)]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -62,7 +63,7 @@ def key_before(heap: Heap, node: int, other: int) -> bool:
 @inlined
 def all_edges(heap: Heap, node: int, slot: int) -> tuple[int, int]:
     """Where a node's edges start and end. An edge's address is that of its time; the next is two further."""
-    packed = heap[row_of(heap, node) - 1 - slot]
+    packed = heap[np.uint64(row_of(heap, node) - 1 - slot)]
     start = packed >> LENGTH_BITS
     return start, start + 2 * (packed & (1 << LENGTH_BITS) - 1)
 
@@ -70,7 +71,7 @@ def all_edges(heap: Heap, node: int, slot: int) -> tuple[int, int]:
 @inlined
 def cut(heap: Heap, start: int, end: int, time: int) -> int:
     """The address of the first edge at or after `time`."""
-    if start == end or heap[end - 2] < time:
+    if start == end or heap[np.uint64(end - 2)] < time:
         return end
     count = (end - start) >> 1
     while count > 1:
@@ -84,6 +85,32 @@ def cut(heap: Heap, start: int, end: int, time: int) -> int:
 def edges_before(heap: Heap, node: int, slot: int, time: int) -> tuple[int, int]:
     start, end = all_edges(heap, node, slot)
     return start, cut(heap, start, end, time)
+
+
+@inlined
+def all_before(heap: Heap, nodes: Ints, slot: int, time: int, spans: Ints) -> None:
+    """`edges_before` for many nodes: a row of `spans` gets each one's start and end, and has two more as scratch.
+
+    The searches advance together, so that the processor waits for all of their memory at once.
+    """
+    for row in range(len(nodes)):
+        spans[row, _START], spans[row, _END] = all_edges(heap, nodes[row], slot)
+    searching = 0
+    for row in range(len(nodes)):
+        start, end = spans[row, _START], spans[row, _END]
+        has_later = (end > start) & (heap[np.uint64(max(0, end - 2))] >= time)
+        spans[row, _END], spans[row, _LEFT] = start if has_later else end, (end - start) >> 1
+        spans[np.uint64(searching), _SEARCHING] = row
+        searching += has_later
+    while searching:
+        rounds, searching = searching, 0
+        for place in range(rounds):
+            row = np.uint64(spans[place, _SEARCHING])
+            half = spans[row, _LEFT] >> 1
+            spans[row, _END] += 2 * half * (heap[np.uint64(spans[row, _END] + 2 * half - 2)] < time)
+            spans[row, _LEFT] -= half
+            spans[np.uint64(searching), _SEARCHING] = row
+            searching += spans[row, _LEFT] > 1
 
 
 @inlined

@@ -6,9 +6,9 @@ import numpy as np
 
 from graphrec.jit import compiled, inlined
 from graphrec.kernel.frontiers import Frontiers, damped, decayed
-from graphrec.kernel.heap import Floats, Heap, Ints, Marks, edges_before, target_of
+from graphrec.kernel.heap import Floats, Heap, Ints, Marks, all_before, target_of
 from graphrec.kernel.program import CAP, CURVE, DAMPING, FILTER_FIRST, FRONTIER, LANDING, RATES, SLOT_, WEIGHT, Table
-from graphrec.kernel.ranking import BARRED, passes
+from graphrec.kernel.ranking import BARRED, is_filtered, passes
 
 
 class Sources(NamedTuple):
@@ -43,7 +43,7 @@ def gather(heap: Heap, marks: Marks, landings: Table, walks: Table, frontiers: F
     for walk in walks:
         most += frontiers.bounds[int(walk[FRONTIER]) + 1] - frontiers.bounds[int(walk[FRONTIER])]
     bounds = np.zeros(len(landings) + 1, np.int64)
-    edges, visits = np.empty((most, 2), np.int64), np.empty((most, 3), np.int64)
+    edges, visits = np.empty((most, 4), np.int64), np.empty((most, 3), np.int64)
     nodes, weights, damping, first_visit = (
         np.empty(most, np.int64),
         np.zeros(most),
@@ -66,11 +66,11 @@ def gather(heap: Heap, marks: Marks, landings: Table, walks: Table, frontiers: F
                 visits[visit, 0], visits[visit, 1], visits[visit, 2] = walk, entry, first_visit[source]
                 first_visit[source] = visit
                 visit += 1
-        for source in range(bounds[number], count):
-            marks[nodes[source]] = 0
-            start, end = edges_before(heap, nodes[source], int(landing[SLOT_]), time)
-            edges[source, 0], edges[source, 1] = start, end
-            damping[source] = damped(max(1, (end - start) >> 1), landing[DAMPING])
+        first = bounds[number]
+        all_before(heap, nodes[first:count], int(landing[SLOT_]), time, edges[first:])
+        for source in range(first, count):
+            marks[np.uint64(nodes[source])] = 0
+            damping[source] = damped(max(1, (edges[source, 1] - edges[source, 0]) >> 1), landing[DAMPING])
         bounds[number + 1] = count
     return Sources(bounds, edges, weights, damping, first_visit, visits)
 
@@ -131,6 +131,6 @@ def land(heap: Heap, marks: Marks, rules: Ints, landings: Table, sources: Source
         sums[np.uint64(places[arrival])] += sources.weights[origin] * sources.damping[origin] * decays[arrival]
     for place in range(found):
         marks[np.uint64(items[place])] = 0
-        if not passes(heap, rules, items[place], time):
-            sums[place] = 0.0
+    for place in range(found if is_filtered(rules) else np.uint64(0)):
+        sums[place] *= passes(heap, rules, items[place], time)
     return Arrivals(origins[:count], places[:count], ages[:count], decays[:count], items[:found], sums)

@@ -32,6 +32,7 @@ BARRED = -1
 SHARES, SHARERS, ITEM, MAX_AGE, CANDIDATES, RULES_HEADER = range(6)
 ANY = -1
 
+BANDS = 256
 _NEAR = 2 * 10.0 ** (1 - DIGITS)
 
 
@@ -127,66 +128,83 @@ def rounded(value: float) -> float:
 
 @inlined
 def _ahead(heap: Heap, nodes: Ints, scores: Floats, place: int, other: int) -> bool:
-    score, other_score = scores[place], scores[other]
+    score, other_score = scores[np.uint64(place)], scores[np.uint64(other)]
     if abs(score - other_score) > _NEAR * score or (score != other_score and rounded(score) != rounded(other_score)):
         return score > other_score  # type: ignore[no-any-return]
     return key_before(heap, nodes[place], nodes[other])
 
 
-@compiled
-def sort_places(heap: Heap, nodes: Ints, scores: Floats, places: Ints) -> None:
+@inlined
+def _sort_places(heap: Heap, nodes: Ints, scores: Floats, places: Ints, start: int, end: int) -> None:
     """Best score first, then by key."""
-    gap = first_gap(len(places))
+    gap = first_gap(end - start)
     while gap:
-        for unsorted in range(gap, len(places)):
+        for unsorted in range(start + gap, end):
             moved, at = places[unsorted], unsorted
-            while at >= gap and _ahead(heap, nodes, scores, moved, places[at - gap]):
-                places[at] = places[at - gap]
+            while at - gap >= start and _ahead(heap, nodes, scores, moved, places[np.uint64(at - gap)]):
+                places[np.uint64(at)] = places[np.uint64(at - gap)]
                 at -= gap
-            places[at] = moved
+            places[np.uint64(at)] = moved
         gap = next_gap(gap)
+
+
+@inlined
+def _band(score: float) -> int:
+    """A score's leading bits: eight bands to each power of two."""
+    return np.float64(score).view(np.int64) >> 49  # type: ignore[return-value]
+
+
+@inlined
+def _least_in(band: int) -> float:
+    return np.int64(band << 49).view(np.float64)
+
+
+@compiled
+def select(heap: Heap, nodes: Ints, scores: Floats, count: int, places: Ints, histogram: Marks) -> int:
+    """Writes the places of the `count` best scores above 0, in no order, and returns how many they are.
+
+    A histogram finds the one narrow band in which anything has to be sorted. `places` is one longer than `scores`.
+    """
+    low, high = 5e-324, 0.0
+    if len(scores) > count:
+        top = 0
+        for place in range(len(scores)):
+            top = max(top, _band(scores[place]))
+        for band in range(BANDS):
+            histogram[band] = 0
+        for place in range(len(scores)):
+            histogram[np.uint64(min(BANDS - 1, top - _band(scores[place])))] += 1
+        band, reached = 0, histogram[0]
+        while reached < count:
+            band += 1
+            reached += histogram[np.uint64(band)]
+        low = max(low, _least_in(top - band) * (1 - _NEAR) * (band < BANDS - 1))
+        high = _least_in(top - band + 1) * (1 + _NEAR)
+    found = np.uint64(0)
+    for place in range(len(scores)):
+        places[found] = place
+        found += np.uint64(scores[place] >= low)
+    if found > count:
+        sure = np.uint64(0)
+        for each in range(found):
+            place = places[each]
+            places[each], places[sure] = places[sure], place
+            sure += np.uint64(scores[np.uint64(place)] > high)
+        _sort_places(heap, nodes, scores, places, variable(sure), variable(found))
+    return min(variable(found), count)
 
 
 @compiled
 def best_places(heap: Heap, nodes: Ints, scores: Floats, count: int) -> Ints:
-    """The places of the `count` best scores above 0, in no order.
-
-    A histogram of the scores' leading bits finds the one narrow band in which anything has to be sorted.
-    """
     places = np.empty(len(scores) + 1, np.int64)
-    low, high = 5e-324, 0.0
-    if len(scores) > count:
-        bits = scores.view(np.int64)
-        top = 0
-        for value in bits:
-            top = max(top, value >> 48)
-        histogram = np.zeros(512, np.int32)
-        for value in bits:
-            histogram[np.uint64(min(511, top - (value >> 48)))] += 1
-        band, reached = 0, histogram[0]
-        while reached < count:
-            band += 1
-            reached += histogram[band]
-        bounds = np.array([top - band << 48, top - band + 1 << 48]).view(np.float64)
-        low, high = max(low, bounds[0] * (1 - _NEAR) * (band < 511)), bounds[1] * (1 + _NEAR)
-    sure = 0
-    for place, score in enumerate(scores):
-        places[sure] = place
-        sure += score > high
-    found = sure
-    for place, score in enumerate(scores):
-        places[found] = place
-        found += (score >= low) & (score <= high)
-    if found > count:
-        sort_places(heap, nodes, scores, places[sure:found])
-    return places[: min(found, count)]
+    return places[: select(heap, nodes, scores, count, places, np.empty(BANDS, np.int32))]
 
 
 @compiled
 def top(heap: Heap, nodes: Ints, scores: Floats, count: int) -> tuple[Ints, Bytes, Floats]:
     """The best items in order: their nodes, their keys (of a link, its earliest spelling) and their scores."""
     places = best_places(heap, nodes, scores, count)
-    sort_places(heap, nodes, scores, places)
+    _sort_places(heap, nodes, scores, places, 0, len(places))
     items, shown, best = np.empty_like(places), np.empty_like(places), np.empty(len(places))
     for rank, place in enumerate(places):
         items[rank] = shown[rank] = nodes[place]

@@ -54,6 +54,10 @@ class Cache:
     def __exit__(self, *error: object) -> None:
         fcntl.flock(self._lock.file, fcntl.LOCK_UN)
 
+    def is_unchanged(self) -> bool:
+        """Since it was last entered. It takes no lock, so a change may be about to begin."""
+        return os.pread(self._lock.file, STATE_SIZE, 0) == self._seen
+
     def _refresh(self) -> None:
         fcntl.flock(self._lock.file, fcntl.LOCK_SH)
         try:

@@ -69,6 +69,8 @@ class EmbeddedStore(Store):
         self._summary = None
 
     def summary(self) -> Summary:
+        if self.cache.is_unchanged() and (summary := self._summary):
+            return summary
         with self.cache as arrays:
             if self._summary is None:
                 if self._models is None or self._models[0] != self.cache.state.models:
