@@ -37,6 +37,9 @@ event.register("numba:compile", _Notice())
 variable = cast("Callable[[int], int]", numpy.int64)
 """Wraps a constant argument, for which Numba would otherwise compile the function once more."""
 
+unsigned = cast("Callable[[int], int]", numpy.uint64)
+"""Wraps an index in a hot loop, to spare the check for a negative one."""
+
 
 def compiled(function: Function) -> Function:
     """Compiles at the first call and keeps the result on disk. The function runs without the GIL."""

@@ -82,7 +82,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise OptionError("--cluster needs Dask. Install graphrec with the extra [cluster].") from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise OptionError(f"no Dask scheduler answers at {address!r}. Give one like tcp://HOST:8786.") from None
     with client:

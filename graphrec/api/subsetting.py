@@ -45,4 +45,4 @@ def selector(options: SubsetOptions, found: "list[Input]", reading: "ReadOptions
     lists = (options.get("keywords"), options.get("hashtags"), options.get("languages"))
     keywords, hashtags, languages = (names(each or ()) for each in lists)
     subset = Subset(keywords, hashtags, languages, options.get("links"), since, until, dense)
-    return partial(select, subset=subset, dense=dense and dense_users(found, reading, dense))
+    return partial(select, subset=subset, dense=dense_users(found, reading, dense) if dense else None)

@@ -7,7 +7,7 @@ from time import time_ns
 from graphrec.errors import InputError
 from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, accounts_in, mark_of, without
 from graphrec.graph.versions import carrier
-from graphrec.records import UNDATED, Delete, Post, Record
+from graphrec.records import UNDATED, Delete, Follow, Post, Record
 from graphrec.times import SECOND, format_time
 
 
@@ -71,7 +71,7 @@ def expiry_time(record: Record) -> int | None:
     """What a record's age is counted from, if it expires. A delete is never older than what it deletes."""
     if isinstance(record, Delete):
         return None if record.id.startswith(SOMEBODY_FORGOTTEN) else time_ns() // 1000
-    return None if record.time == UNDATED else record.time
+    return None if type(record) is Follow and record.time == UNDATED else record.time
 
 
 def _refuse_clash(known: Record, incoming: Record) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, unsigned, variable
 from graphrec.kernel.heap import EVERYONE, NOBODY, Floats, Heap, Ints, Marks, all_before, cut, target_of
 from graphrec.kernel.program import (
     BEFORE_ME,
@@ -95,7 +95,7 @@ def _follow(heap: Heap, marks: Marks, step: Table, out: Frontiers, reached: _Rea
     to_accounts, before_me, damping = step[TO_ACCOUNTS] != 0, step[BEFORE_ME] != 0, step[DAMPING]
     spans, nodes, weights, origins = reached.spans, reached.nodes, reached.weights, reached.origins
     all_before(heap, out.nodes[first:last], slot, time, spans)
-    count = np.uint64(0)
+    count = unsigned(0)
     for entry in range(first, last):
         at, start, edge = out.times[entry] if before_me else time, spans[entry - first, 0], spans[entry - first, 1]
         if before_me:
@@ -109,14 +109,14 @@ def _follow(heap: Heap, marks: Marks, step: Table, out: Frontiers, reached: _Rea
             left -= 1
             # Written without a branch on whether the node is new, which a processor cannot foresee.
             nodes[count], weights[count], origins[count] = node, 0.0, edge << 20 | entry
-            mark = marks[np.uint64(node)]
-            count += np.uint64(mark == 0)
+            mark = marks[unsigned(node)]
+            count += unsigned(mark == 0)
             mark = mark if mark else np.int32(count)
-            marks[np.uint64(node)] = mark
-            weights[np.uint64(mark - 1)] += weight * decayed((at - heap[np.uint64(edge)]) * rate) if rate else weight
+            marks[unsigned(node)] = mark
+            weights[unsigned(mark - 1)] += weight * decayed((at - heap[unsigned(edge)]) * rate) if rate else weight
     for place in range(count):
-        marks[np.uint64(nodes[place])] = 0
-    return np.int64(count)  # type: ignore[return-value]
+        marks[unsigned(nodes[place])] = 0
+    return variable(count)
 
 
 @inlined
@@ -125,12 +125,12 @@ def _keep(heap: Heap, keep: int, reached: _Reached, count: int, out: Frontiers, 
     kept = select(heap, reached.nodes, reached.weights[:count], keep, reached.places, reached.histogram)
     total = 0.0
     for each in range(kept):
-        total += reached.weights[np.uint64(reached.places[each])]
+        total += reached.weights[unsigned(reached.places[each])]
     for each in range(kept):
-        place, entry = np.uint64(reached.places[each]), np.uint64(filled + each)
+        place, entry = unsigned(reached.places[each]), unsigned(filled + each)
         out.nodes[entry], out.weights[entry] = reached.nodes[place], reached.weights[place] / total
         out.times[entry], out.parents[entry] = (
-            heap[np.uint64(reached.origins[place] >> 20)],
+            heap[unsigned(reached.origins[place] >> 20)],
             reached.origins[place] & 0xFFFFF,
         )
     return filled + kept

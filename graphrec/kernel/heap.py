@@ -12,7 +12,7 @@ Each list is in order of time, then the target's key. So "before T" is a binary 
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, unsigned
 
 Heap = NDArray[np.int64]
 Ints = NDArray[np.int64]
@@ -37,7 +37,7 @@ LATEST = 2**62
 
 @inlined
 def row_of(heap: Heap, node: int) -> int:
-    return heap[np.uint64(heap[ROWS] + node)]  # type: ignore[no-any-return]
+    return heap[unsigned(heap[ROWS] + node)]  # type: ignore[no-any-return]
 
 
 @inlined
@@ -56,14 +56,14 @@ def key_before(heap: Heap, node: int, other: int) -> bool:
     row, other_row = row_of(heap, node), row_of(heap, other)
     for word in range(KEY, KEY + (min(heap[row], heap[other_row]) >> 8) // 8 + 1):
         if heap[row + word] != heap[other_row + word]:
-            return np.uint64(heap[row + word]) < np.uint64(heap[other_row + word])  # type: ignore[return-value]
+            return unsigned(heap[row + word]) < unsigned(heap[other_row + word])
     return heap[row] < heap[other_row]  # type: ignore[no-any-return]
 
 
 @inlined
 def all_edges(heap: Heap, node: int, slot: int) -> tuple[int, int]:
     """Where a node's edges start and end. An edge's address is that of its time; the next is two further."""
-    packed = heap[np.uint64(row_of(heap, node) - 1 - slot)]
+    packed = heap[unsigned(row_of(heap, node) - 1 - slot)]
     start = packed >> LENGTH_BITS
     return start, start + 2 * (packed & (1 << LENGTH_BITS) - 1)
 
@@ -71,12 +71,12 @@ def all_edges(heap: Heap, node: int, slot: int) -> tuple[int, int]:
 @inlined
 def cut(heap: Heap, start: int, end: int, time: int) -> int:
     """The address of the first edge at or after `time`."""
-    if start == end or heap[np.uint64(end - 2)] < time:
+    if start == end or heap[unsigned(end - 2)] < time:
         return end
     count = (end - start) >> 1
     while count > 1:
         half = count >> 1
-        start += 2 * half * (heap[np.uint64(start + 2 * half - 2)] < time)
+        start += 2 * half * (heap[unsigned(start + 2 * half - 2)] < time)
         count -= half
     return start
 
@@ -98,18 +98,18 @@ def all_before(heap: Heap, nodes: Ints, slot: int, time: int, spans: Ints) -> No
     searching = 0
     for row in range(len(nodes)):
         start, end = spans[row, _START], spans[row, _END]
-        has_later = (end > start) & (heap[np.uint64(max(0, end - 2))] >= time)
+        has_later = (end > start) & (heap[unsigned(max(0, end - 2))] >= time)
         spans[row, _END], spans[row, _LEFT] = start if has_later else end, (end - start) >> 1
-        spans[np.uint64(searching), _SEARCHING] = row
+        spans[unsigned(searching), _SEARCHING] = row
         searching += has_later
     while searching:
         rounds, searching = searching, 0
         for place in range(rounds):
-            row = np.uint64(spans[place, _SEARCHING])
+            row = unsigned(spans[place, _SEARCHING])
             half = spans[row, _LEFT] >> 1
-            spans[row, _END] += 2 * half * (heap[np.uint64(spans[row, _END] + 2 * half - 2)] < time)
+            spans[row, _END] += 2 * half * (heap[unsigned(spans[row, _END] + 2 * half - 2)] < time)
             spans[row, _LEFT] -= half
-            spans[np.uint64(searching), _SEARCHING] = row
+            spans[unsigned(searching), _SEARCHING] = row
             searching += spans[row, _LEFT] > 1
 
 
@@ -121,7 +121,7 @@ def edges_between(heap: Heap, node: int, slot: int, since: int, time: int) -> tu
 
 @inlined
 def target_of(heap: Heap, edge: int) -> int:
-    return heap[np.uint64(edge + 1)] >> 32  # type: ignore[no-any-return]
+    return heap[unsigned(edge + 1)] >> 32  # type: ignore[no-any-return]
 
 
 @inlined

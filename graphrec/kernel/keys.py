@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, unsigned
 from graphrec.kernel.blocks import allocate, capacity, release, resize, shortfall
 from graphrec.kernel.heap import (
     EVERYONE,
@@ -191,7 +191,7 @@ def keys_of(heap: Heap, nodes: Ints) -> Bytes:
         for word in range(length // 8 + 1):
             packed = heap[row + KEY + word]
             for byte in range(8):
-                text[np.uint64(start + 8 * word + byte)] = packed >> 56 - 8 * byte & 0xFF
+                text[unsigned(start + 8 * word + byte)] = packed >> 56 - 8 * byte & 0xFF
         start += length + 1
     return text[:size]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, unsigned
 from graphrec.kernel.frontiers import Frontiers, damped, decayed
 from graphrec.kernel.heap import Floats, Heap, Ints, Marks, all_before, target_of
 from graphrec.kernel.program import CAP, CURVE, DAMPING, FILTER_FIRST, FRONTIER, LANDING, RATES, SLOT_, WEIGHT, Table
@@ -69,7 +69,7 @@ def gather(heap: Heap, marks: Marks, landings: Table, walks: Table, frontiers: F
         first = bounds[number]
         all_before(heap, nodes[first:count], int(landing[SLOT_]), time, edges[first:])
         for source in range(first, count):
-            marks[np.uint64(nodes[source])] = 0
+            marks[unsigned(nodes[source])] = 0
             damping[source] = damped(max(1, (edges[source, 1] - edges[source, 0]) >> 1), landing[DAMPING])
         bounds[number + 1] = count
     return Sources(bounds, edges, weights, damping, first_visit, visits)
@@ -110,27 +110,27 @@ def land(heap: Heap, marks: Marks, rules: Ints, landings: Table, sources: Source
             most += (end - sources.edges[source, 0]) >> 1
     origins, places, items = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     ages, decays = np.empty(most), np.empty(most)
-    count = found = np.uint64(0)
+    count = found = unsigned(0)
     for number, landing in enumerate(landings):
         first = count
         for source in range(sources.bounds[number], sources.bounds[number + 1]):
             for edge in range(sources.edges[source, 0], sources.edges[source, 1], 2):
-                item = np.uint64(target_of(heap, edge))
+                item = unsigned(target_of(heap, edge))
                 mark = marks[item]
                 items[found] = item
-                found += np.uint64(mark == 0)
+                found += unsigned(mark == 0)
                 mark = mark if mark else np.int32(found)
                 marks[item] = mark
-                origins[count], places[count], ages[count] = source, mark - 1, time - heap[np.uint64(edge)]
-                count += np.uint64(mark != BARRED)
+                origins[count], places[count], ages[count] = source, mark - 1, time - heap[unsigned(edge)]
+                count += unsigned(mark != BARRED)
         _apply_curve(landing, ages[first:count], decays[first:count])
 
     sums = np.zeros(found)
     for arrival in range(count):
-        origin = np.uint64(origins[arrival])
-        sums[np.uint64(places[arrival])] += sources.weights[origin] * sources.damping[origin] * decays[arrival]
+        origin = unsigned(origins[arrival])
+        sums[unsigned(places[arrival])] += sources.weights[origin] * sources.damping[origin] * decays[arrival]
     for place in range(found):
-        marks[np.uint64(items[place])] = 0
-    for place in range(found if is_filtered(rules) else np.uint64(0)):
+        marks[unsigned(items[place])] = 0
+    for place in range(found if is_filtered(rules) else unsigned(0)):
         sums[place] *= passes(heap, rules, items[place], time)
     return Arrivals(origins[:count], places[:count], ages[:count], decays[:count], items[:found], sums)

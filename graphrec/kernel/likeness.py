@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphrec.jit import compiled, inlined, variable
+from graphrec.jit import compiled, inlined, unsigned, variable
 from graphrec.kernel.heap import (
     EARLIEST,
     EVERYONE,
@@ -170,9 +170,9 @@ def neighbourhood(heap: Heap, marks: Marks, settings: Settings, inactive: Inacti
         for edge in range(lists[each, 0], lists[each, 1], 2):
             item = target_of(heap, edge)
             items[found] = item
-            new = (marks[np.uint64(item)] == 0) & is_active(inactive, item)
+            new = (marks[unsigned(item)] == 0) & is_active(inactive, item)
             found += new
-            marks[np.uint64(item)] |= new
+            marks[unsigned(item)] |= new
     for item in items[:found]:
         marks[item] = 0
     for item in index.items:
@@ -214,10 +214,10 @@ def compare(
         for cell in range(size):
             node, times = row[cell] >> 32, row[cell] & 0xFFFFFFFF
             own[2 * side + SQUARES] += times * times
-            entry = marks[np.uint64(node)]
+            entry = marks[unsigned(node)]
             while entry:
-                at = np.uint64(entry - 1)
-                place = np.uint64(index.entries[at, 1])
+                at = unsigned(entry - 1)
+                place = unsigned(index.entries[at, 1])
                 touched[count] = place
                 count += overlap[place, USERS, COMMON] + overlap[place, HASHTAGS, COMMON] == 0
                 overlap[place, side, COMMON] += 1
@@ -229,7 +229,7 @@ def compare(
         for each in range(count):
             touched[each] = each
     for each in range(count):
-        place = np.uint64(touched[each])
+        place = unsigned(touched[each])
         for side in range(2):
             common, product = overlap[place, side, COMMON], overlap[place, side, PRODUCT]
             size, squares = index.norms[place, side, SIZE], index.norms[place, side, SQUARES]

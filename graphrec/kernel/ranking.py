@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined, variable
+from graphrec.jit import compiled, inlined, unsigned, variable
 from graphrec.kernel.heap import (
     LATEST,
     NOBODY,
@@ -69,7 +69,7 @@ def mark_seen(heap: Heap, marks: Marks, rules: Ints, accounts: Ints, excluded: I
         if place == 0 or rules[ITEM] == TWEET:
             start, end = edges_before(heap, account, WRITINGS if place else rules[SHARES], time)
             for edge in range(start, end, 2):
-                marks[np.uint64(target_of(heap, edge))] = mark
+                marks[unsigned(target_of(heap, edge))] = mark
 
 
 @inlined
@@ -128,7 +128,7 @@ def rounded(value: float) -> float:
 
 @inlined
 def _ahead(heap: Heap, nodes: Ints, scores: Floats, place: int, other: int) -> bool:
-    score, other_score = scores[np.uint64(place)], scores[np.uint64(other)]
+    score, other_score = scores[unsigned(place)], scores[unsigned(other)]
     if abs(score - other_score) > _NEAR * score or (score != other_score and rounded(score) != rounded(other_score)):
         return score > other_score  # type: ignore[no-any-return]
     return key_before(heap, nodes[place], nodes[other])
@@ -141,10 +141,10 @@ def _sort_places(heap: Heap, nodes: Ints, scores: Floats, places: Ints, start: i
     while gap:
         for unsorted in range(start + gap, end):
             moved, at = places[unsorted], unsorted
-            while at - gap >= start and _ahead(heap, nodes, scores, moved, places[np.uint64(at - gap)]):
-                places[np.uint64(at)] = places[np.uint64(at - gap)]
+            while at - gap >= start and _ahead(heap, nodes, scores, moved, places[unsigned(at - gap)]):
+                places[unsigned(at)] = places[unsigned(at - gap)]
                 at -= gap
-            places[np.uint64(at)] = moved
+            places[unsigned(at)] = moved
         gap = next_gap(gap)
 
 
@@ -173,23 +173,23 @@ def select(heap: Heap, nodes: Ints, scores: Floats, count: int, places: Ints, hi
         for band in range(BANDS):
             histogram[band] = 0
         for place in range(len(scores)):
-            histogram[np.uint64(min(BANDS - 1, top - _band(scores[place])))] += 1
+            histogram[unsigned(min(BANDS - 1, top - _band(scores[place])))] += 1
         band, reached = 0, histogram[0]
         while reached < count:
             band += 1
-            reached += histogram[np.uint64(band)]
+            reached += histogram[unsigned(band)]
         low = max(low, _least_in(top - band) * (1 - _NEAR) * (band < BANDS - 1))
         high = _least_in(top - band + 1) * (1 + _NEAR)
-    found = np.uint64(0)
+    found = unsigned(0)
     for place in range(len(scores)):
         places[found] = place
-        found += np.uint64(scores[place] >= low)
+        found += unsigned(scores[place] >= low)
     if found > count:
-        sure = np.uint64(0)
+        sure = unsigned(0)
         for each in range(found):
             place = places[each]
             places[each], places[sure] = places[sure], place
-            sure += np.uint64(scores[np.uint64(place)] > high)
+            sure += unsigned(scores[unsigned(place)] > high)
         _sort_places(heap, nodes, scores, places, variable(sure), variable(found))
     return min(variable(found), count)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphrec.jit import compiled, inlined
+from graphrec.jit import compiled, inlined, unsigned
 from graphrec.kernel.frontiers import Frontiers
 from graphrec.kernel.heap import NOBODY, Floats, Heap, Ints, Marks, cut, edges_before, target_of
 from graphrec.kernel.landings import Arrivals, Sources
@@ -61,8 +61,8 @@ def _add_parts(
         row_of_place[place] = row
     listed, count = np.empty(len(arrivals.item) + 1, np.int32), 0
     for arrival, place in enumerate(arrivals.item):
-        listed[np.uint64(count)] = arrival
-        count += row_of_place[np.uint64(place)] >= 0
+        listed[unsigned(count)] = arrival
+        count += row_of_place[unsigned(place)] >= 0
     for arrival in listed[:count]:
         place, source = arrivals.item[arrival], arrivals.source[arrival]
         part, visit = (
@@ -87,12 +87,12 @@ def signals(
     start, end = (0, 0) if user == NOBODY else edges_before(heap, user, _ATTENDED, time)
     attention = range(max(start, end - 2 * ATTENTION_CAP), end, 2)
     for edge in attention:
-        marks[np.uint64(target_of(heap, edge))] += 1
+        marks[unsigned(target_of(heap, edge))] += 1
     for row, place in enumerate(places):
         table[row, SUM] = arrivals.sums[place]
         _describe(heap, marks, rules, arrivals.items[place], time, mine, my_end, table[row])
     for edge in attention:
-        marks[np.uint64(target_of(heap, edge))] = 0
+        marks[unsigned(target_of(heap, edge))] = 0
     return table
 
 

@@ -20,9 +20,8 @@ _FLOOR = 1e-6
 
 
 def _minimum(loss: Callable[[Floats], tuple[float, Floats]], start: Floats) -> Floats:
-    return minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=[(-30, 30)] * len(start), options={"maxiter": 200}
-    ).x  # type: ignore[no-any-return]
+    bounds = [(-30, 30)] * len(start)
+    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 200}).x)
 
 
 def fit_mix(
