@@ -39,8 +39,8 @@ def plots(evaluation: Evaluation) -> Iterator[Plot]:
         yield from _sweep(evaluation, longest, list(swept[longest]))
     [group, *others] = evaluation.ranked()
     if not others:
-        if len(swept) != 1:
-            yield _bars(evaluation, group[:_MOST_BARS])
+        if len(swept) != 1 and len(group) <= _MOST_BARS:
+            yield _bars(evaluation, group)
         yield _history(evaluation, group[: len(COLOURS)])
 
 
@@ -104,7 +104,8 @@ def _history(evaluation: Evaluation, results: list[Result]) -> Plot:
     figure, bands, metric = Figure((WIDTH, 3.8), layout="constrained"), bands_of(evaluation), evaluation.metric
     axes = figure.subplots()
     for number, result in enumerate(results):
-        estimates = [result.by_history[band].estimates()[metric.key] for band in bands]
+        known = {band: scores.estimates()[metric.key] for band, scores in result.by_history.items()}
+        estimates = [known.get(band, Estimate(np.nan, np.nan, np.nan)) for band in bands]
         _line(axes, number, label(result), result, estimates)
     tidy(axes, _title(metric))
     _finish(figure, bands, f"the user's {evaluation.protocol.history}")

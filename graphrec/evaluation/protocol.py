@@ -70,7 +70,7 @@ class Outcome:
     """Metrics of the whole run, which have no interval."""
     questions: int = 0
     task: str = ""
-    """What was asked, in a sentence."""
+    """What was asked, in words. Only outcomes of the same task are compared."""
     leak: str = ""
     """How the answers got to know the future, if they did."""
 

@@ -105,7 +105,7 @@ class Evaluation(Mapping[str, Result]):
         groups: dict[object, list[Result]] = {}
         sign = -1 if self.metric.higher_is_better else 1
         for result in self.values():
-            groups.setdefault(result.entry.settings, []).append(result)
+            groups.setdefault((result.outcome.task, result.entry.settings.seed), []).append(result)
         return [sorted(group, key=lambda result: sign * result[self.metric.key]) for group in groups.values()]
 
     def usable(self, group: list[Result]) -> list[Result]:

@@ -21,7 +21,7 @@ class Account(NamedTuple):
 
 
 def account(evaluation: Evaluation) -> Account:
-    """Where the protocol's own parameters vary, each value has its own task, its own best and its own advice."""
+    """Where a sweep changes the task, each task has its own best and its own advice."""
     groups = evaluation.ranked()
     if len(groups) == 1:
         tasks, said = [groups[0][0].outcome.task], advice(evaluation, groups[0])
@@ -74,8 +74,9 @@ def _by_history(evaluation: Evaluation) -> Table:
         for group in groups
         for each in group
     ]
-    if len(groups) == 1:
-        rows.append(["(users)", *(f"{groups[0][0].by_history[band].users:,}" for band in bands)])
+    [users, *others] = {tuple(scores.users for scores in each.by_history.values()) for each in evaluation.values()}
+    if not others and len(users) == len(bands):
+        rows.append(["(users)", *(f"{count:,}" for count in users)])
     return Table(f"{evaluation.metric.label} by the user's {evaluation.protocol.history}", ["method", *bands], rows)
 
 

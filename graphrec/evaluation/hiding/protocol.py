@@ -124,10 +124,10 @@ class HideOneOut(Protocol[HidingSettings]):
         return Factors(cells, folds, list(self.bench.map(f"Fitting {entry.name}", factorise_without, tasks)))
 
     def _in_window(self, entry: Entry[HidingSettings], cells: Cells, window: int) -> Outcome:
-        settings, asked, length = entry.settings, sample(len(cells.user), entry.settings), format_duration(window)
+        settings, asked = entry.settings, sample(len(cells.user), entry.settings)
         contestant: Contestant | str = entry.method
         if not entry.is_control:
-            with_window = replace(entry, values={**entry.values, "window": length})
+            with_window = replace(entry, values={**entry.values, "window": format_duration(window)})
             contestant = Trainer(self.bench.store, self.bench.kind).contestant(with_window, EARLIEST)
         batches = [
             windowed.Batch(cells, asked[part], contestant, window, settings.threshold, settings.seed)
@@ -142,7 +142,7 @@ class HideOneOut(Protocol[HidingSettings]):
             lists = np.maximum(1, np.bincount(users, outcome.counts[key]))[users]
             outcome.sums[key], outcome.counts[key] = outcome.sums[key] / lists, outcome.counts[key] / lists
         outcome.questions = len(asked)
-        outcome.task = f"Each of {len(asked):,} shares is scored at its own time, from the {length} before it."
+        outcome.task = f"Each of {len(asked):,} shares is scored at its own time, from the window before it."
         return outcome
 
 

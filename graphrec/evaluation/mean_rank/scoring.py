@@ -34,7 +34,8 @@ def score_pairs(batch: Batch) -> list[Floats]:
     params = recommender.params
     length = gcd(getattr(params, "session_length", 0), *getattr(params, "session_lengths", {}).values())
     for pairs in batch.cuts:
-        score, scores = recommender.scorer(store, pairs.time, pairs.texts), np.empty(len(pairs.user))
+        only = pairs.users[0] if len(pairs.users) == 1 else None
+        score, scores = recommender.scorer(store, pairs.time, pairs.texts, only), np.empty(len(pairs.user))
         sessions = pairs.session // length if length else np.zeros_like(pairs.session)
         order = np.lexsort((sessions, pairs.user))
         for same in np.split(order, 1 + np.flatnonzero(np.diff(pairs.user[order]) | np.diff(sessions[order]))):

@@ -1,6 +1,6 @@
 """The posts, and the two ways of splitting them into training and test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +24,7 @@ TEST_SHARE = 0.2
 
 
 class Posts(NamedTuple):
-    """What users have published with text, in time order. A repost has the text of its original."""
+    """What users have published with text, in time order."""
 
     records: list[Record]
     ids: list[str]
@@ -45,13 +45,24 @@ def read_posts(store: EmbeddedStore, until: int) -> Posts:
     shown, firsts = shown_version(records, until), dict[str, Post]()
     for post in in_order([each for each in records if isinstance(each, Post) and each.user and not each.via]):
         firsts.setdefault(post.id, post)
-    texts = {id_: shown.get(post.repost_of or id_, post).text for id_, post in firsts.items()}
+    texts = {id_: _as_read(post, shown) for id_, post in firsts.items()}
     posts = [post for post in firsts.values() if texts[post.id]]
     if not posts:
         raise TooLittleDataError("mean-rank needs posts with text, and this store has none. Use --protocol replay.")
     users, authors = np.unique([post.user for post in posts], return_inverse=True)
     ids, times = [post.id for post in posts], np.array([post.time for post in posts])
     return Posts(records, ids, [texts[id_] for id_ in ids], times, authors, users.tolist())
+
+
+def _as_read(post: Post, shown: Mapping[str, Post]) -> str:
+    """All that a timeline shows of a post, as the paper ranks it: what it reposts or quotes too, with the names."""
+    own = shown.get(post.repost_of or post.id, post)
+    parts = [own, quoted] if (quoted := shown.get(own.quote_of or "")) else [own]
+    return " ".join(
+        f"@{part.handle} {part.text}" if part.handle and part.id != post.id else part.text
+        for part in parts
+        if part.text
+    )
 
 
 class Split(NamedTuple):
