@@ -68,9 +68,8 @@ def main():
                 ]
             )
             live = 1000 * seconds(graph.recommend, asked[0][0], method=method)
-            print(
-                f"{method:10} {training:7.1f} {fresh:14.1f} {ours:9.2f} {theirs:10.2f} ({index.num_features}) {live:32.0f}"
-            )
+            beside = f"{theirs:10.2f} ({index.num_features})"
+            print(f"{method:10} {training:7.1f} {fresh:14.1f} {ours:9.2f} {beside} {live:32.0f}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Sums over a few rows of a sparse matrix, without the cost of slicing it."""
+"""Sums of a matrix's rows, as a query needs them: with no slicing, and no BLAS threads to wait for."""
 
 from __future__ import annotations
 
@@ -22,6 +22,13 @@ def row_sum(matrix: csr_array, rows: Ints) -> Floats:
     return total
 
 
+def weighted_sum(matrix: NDArray[np.float32], weights: Floats) -> Floats:
+    """`weights @ matrix`, in double precision."""
+    total = np.zeros(matrix.shape[1])
+    _add_weighted(matrix, weights, total)
+    return total
+
+
 def entries(matrix: csr_array, row: int) -> tuple[NDArray[np.integer], Floats]:
     """A row's columns and values."""
     start, end = matrix.indptr[row : row + 2]
@@ -35,3 +42,12 @@ def _add_rows(
     for row in rows:
         for entry in range(starts[row], starts[row + 1]):
             total[columns[entry]] += values[entry]
+
+
+@compiled
+def _add_weighted(matrix: NDArray[np.float32], weights: Floats, total: Floats) -> None:
+    for row in range(len(matrix)):
+        weight = weights[row]
+        if weight:
+            for column in range(len(total)):
+                total[column] += weight * matrix[row, column]

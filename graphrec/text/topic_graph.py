@@ -56,61 +56,85 @@ class Shares(NamedTuple):
         return slice(self.starts[user], self.starts[user + 1])
 
 
+class Sessions:
+    """The shares of all times with their ABOUT edges, side by side in the order of users and sessions.
+
+    A share of a post that has had several texts is there once for each. It counts at the T with since < T <= until.
+    """
+
+    def __init__(self, about: csr_array, shares: Shares, since: Ints, until: Ints, lengths: Ints) -> None:
+        self.about, self.shares, self.lengths = about, shares, lengths
+        self.since, self.until, self.edges = np.maximum(since, shares.times), until, about[shares.rows]
+        counts = np.diff(shares.starts)
+        bins = shares.times // lengths.repeat(counts)
+        self.opens = np.diff(bins, prepend=0) != 0
+        self.opens[shares.starts[:-1][counts > 0]] = True
+        self.session_of = self.opens.cumsum() - 1
+        self.user_of = shares.starts.searchsorted(np.flatnonzero(self.opens), side="right") - 1
+
+
 class TopicGraph:
     """The graph at one time. A share stands for a post of the user who shared it, in their session of that time."""
 
-    def __init__(self, plan: TopicPlan, about: csr_array, shares: Shares, session_lengths: Ints) -> None:
-        self.plan, self.about, self.shares, self.session_lengths = plan, about, shares, session_lengths
-        self.masses = masses = np.bincount(shares.rows, minlength=about.shape[0]).astype(np.float64) @ about
-        self.per_mass: Floats = np.divide(1.0, masses, out=np.zeros_like(masses), where=masses > 0)
+    def __init__(self, plan: TopicPlan, sessions: Sessions, time: int) -> None:
+        from scipy.sparse import csr_array
+
+        self.plan, self.sessions, edges = plan, sessions, sessions.edges
+        self._visible = visible = (sessions.since < time) & (sessions.until >= time)
+        if plan.window:
+            visible &= sessions.shares.times >= time - plan.window
+        # A run is a stretch of a session that is all visible or all hidden. Its edges are one row, and no copy.
+        opens = sessions.opens.copy()
+        opens[1:] |= visible[1:] != visible[:-1]
+        bounds = np.append(np.flatnonzero(opens), len(opens))
+        self._runs = csr_array((edges.data, edges.indices, edges.indptr[bounds]), (len(bounds) - 1, edges.shape[1]))
+        self._counted, self._session = visible[bounds[:-1]].astype(np.float64), sessions.session_of[bounds[:-1]]
+        self._sizes = np.bincount(self._session, np.diff(bounds) * self._counted)
+        self.masses: Floats = self._counted @ self._runs
+        self.per_mass: Floats = np.divide(1.0, self.masses, out=np.zeros_like(self.masses), where=self.masses > 0)
 
     def sources(self, user: int, session_time: int, ties: Mapping[int, float]) -> Floats:
         """What the first step brings each topic, in a row for each of SOURCES. `ties` are other users' weights."""
-        plan, mine = self.plan, self.shares.of(user)
-        rows, times, length = self.shares.rows[mine], self.shares.times[mine], int(self.session_lengths[user])
+        plan, (rows, times), length = self.plan, self._shared_by(user), int(self.sessions.lengths[user])
         opens = session_time - session_time % length
         start, end = times.searchsorted((opens, opens + length))
         if start == end > 0 and plan.empty_session == "latest":
             start = times.searchsorted(times[end - 1] - times[end - 1] % length)
         beta = plan.beta if start < end else 1.0
-        sources = np.zeros((len(SOURCES), self.about.shape[1]))
-        usable = {other: tie for other, tie in ties.items() if len(self.shares.rows[self.shares.of(other)])}
-        handed = plan.social.share if plan.social and usable else 0.0
-        sources[0], sources[1] = beta * (1 - handed) * self._mean(rows), (1 - beta) * self._mean(rows[start:end])
-        scale = beta * handed / (sum(usable.values()) or 1)
-        for other, tie in usable.items():
-            sources[2] += scale * tie * self._mean(self.shares.rows[self.shares.of(other)])
+        others = [(tie, theirs) for other, tie in ties.items() if len(theirs := self._shared_by(other)[0])]
+        handed = beta * plan.social.share if plan.social and others else 0.0
+        sources = np.zeros((len(SOURCES), len(self.masses)))
+        sources[0], sources[1] = (beta - handed) * self._mean(rows), (1 - beta) * self._mean(rows[start:end])
+        if others:
+            sources[2] = (
+                handed * sum(tie * self._mean(theirs) for tie, theirs in others) / sum(tie for tie, _ in others)
+            )
         return sources
 
+    def _shared_by(self, user: int) -> tuple[Ints, Ints]:
+        shares = self.sessions.shares
+        visible = self._visible[own := shares.of(user)]
+        return shares.rows[own][visible], shares.times[own][visible]
+
     def _mean(self, rows: Ints) -> Floats:
-        return row_sum(self.about, rows) / max(1, len(rows))
+        return row_sum(self.sessions.about, rows) / max(1, len(rows))
 
     def preference(self, source: Floats) -> Floats:
         """`source` times Φ: two more steps, by way of the posts of each topic and their users and sessions."""
         if not self.plan.propagate or not source.any():
             return source
-        starts, users, sizes, user_sizes = self._sessions
-        arrived = np.add.reduceat((self.about @ (source * self.per_mass))[self.shares.rows], starts)
+        users, sizes = self.sessions.user_of, np.maximum(self._sizes, 1)
+        user_sizes = np.maximum(np.bincount(users, self._sizes), 1)[users]
+        arrived = np.bincount(self._session, self._runs @ (source * self.per_mass) * self._counted)
         to_user = arrived * sizes / (sizes + user_sizes)
         per_post = np.bincount(users, to_user)[users] / user_sizes + (arrived - to_user) / sizes
-        preference: Floats = np.bincount(self.shares.rows, per_post.repeat(sizes), self.about.shape[0]) @ self.about
+        preference: Floats = per_post[self._session] * self._counted @ self._runs
         return preference
 
     @cached_property
     def phi(self) -> Floats:
         """Topics × topics, for when many users are asked about."""
-        return np.array([self.preference(topic) for topic in np.eye(self.about.shape[1])])
-
-    @cached_property
-    def _sessions(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """For each session: its first share, its user, its number of shares, and its user's."""
-        counts = np.diff(self.shares.starts)
-        bins = self.shares.times // self.session_lengths.repeat(counts)
-        opens = np.append(True, bins[1:] != bins[:-1])
-        opens[self.shares.starts[:-1][counts > 0]] = True
-        starts = np.flatnonzero(opens)
-        users = self.shares.starts.searchsorted(starts, side="right") - 1
-        return starts, users, np.diff(starts, append=len(bins)), counts[users]
+        return np.array([self.preference(topic) for topic in np.eye(len(self.masses))])
 
     def scores(self, preference: Floats, posts: csr_array) -> Floats:
         compare = self.plan.compare

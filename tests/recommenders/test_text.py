@@ -1,5 +1,7 @@
 """What `tfidf`, `lsi` and `topic-stg` promise alike."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,7 +14,7 @@ from graphrec.recommenders import method_named
 from graphrec.records import Delete, Post
 from graphrec.stores.base import Reader
 from graphrec.stores.models import ModelKey
-from graphrec.times import HOUR, parse_time
+from graphrec.times import DAY, HOUR, parse_time
 from graphrec.walks.plans import Query
 from tests.oracle.graph import SlowGraph
 from tests.worlds import EXAMPLES, NOON, START, USERS, moments, post, worlds, write
@@ -209,3 +211,38 @@ def test_answers_follow_every_change_to_the_store(new_graph, tfidf, records, tim
             assert list(zip(ranking.items, ranking.scores, strict=True)) == [
                 (item, pytest.approx(score)) for item, score in expected
             ]
+
+
+@pytest.fixture(scope="module")
+def topic_model(tmp_path_factory):
+    with graphrec.open(tmp_path_factory.mktemp("topics")) as graph:
+        texts = ["owls wrens", "owls bread", "bread flour", "flour rocket", "rocket"]
+        graph.add([post(n, "x", 1, text) for n, text in enumerate(texts)])
+        return graph.train("topic-stg", params={"topics": 3})[0]
+
+
+@settings(max_examples=EXAMPLES)
+@given(records=worlds(deletes=False), time=moments, window=st.sampled_from([None, 30 * HOUR]))
+def test_topic_stg_equals_its_formula(new_graph, topic_model, records, time, window):
+    kind, graph, slow = method_named("topic-stg"), new_graph(), SlowGraph(records, time)
+    method = kind("posts", "default", kind.parse("posts", "default", {}), topic_model)
+    write(graph, records)
+    since = time - (window or time)
+    shown = shown_version([post for versions in slow.versions.values() for post in versions], time)
+    texts = {("Tweet", id): post.text for id, post in shown.items() if slow.is_original(id) and post.text}
+    theta = dict(zip(texts, method.folding.rows(list(texts.values())).toarray(), strict=True))
+    firsts = {(user, item): at for user in USERS for at, item, _ in slow.edges(("User", user), "SHARED")[::-1]}
+    shares = [(user, (user, at // DAY), item) for (user, item), at in firsts.items() if item in theta and at >= since]
+    posts = {node: [item for *owners, item in shares if node in owners] for share in shares for node in share[:2]}
+    mean = {node: np.mean([theta[item] for item in own], axis=0) for node, own in posts.items()}
+    mass, phi = sum((theta[item] for *_, item in shares), np.full(3, 1e-300)), np.zeros((3, 3))
+    for user, session, item in shares:
+        to_user = len(posts[session]) / (len(posts[user]) + len(posts[session]))
+        phi += np.outer(theta[item] / mass, to_user * mean[user] + (1 - to_user) * mean[session])
+    shared = [item for item in theta if (by := slow.edges(item, "SHARED", reverse=True)) and by[0][0] >= since]
+    for user in posts.keys() & USERS:
+        latest = max(session for _, session, _ in shares if session[0] == user)
+        preference = (mean[user] + mean[latest]) / 2 @ phi
+        expected = slow.ranking({item: preference @ (theta[item] / mass) for item in shared}, ("User", user))
+        ranking = graph.store.rank_topics(replace(method.plan, window=window), Query(user, time, 50))
+        assert dict(zip(ranking.items, ranking.scores, strict=True)) == pytest.approx(dict(expected))

@@ -1,7 +1,7 @@
 """`tfidf` and `lsi` (Chatterjee, Javed and Prakash): posts whose vectors are like those of the user's posts."""
 
 from abc import abstractmethod
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -26,7 +26,7 @@ from graphrec.text.fitting import fit_lsi
 from graphrec.text.folding import LsiFolding, TfidfFolding
 from graphrec.text.inference import Floats
 from graphrec.text.models import fit_tfidf
-from graphrec.text.rows import Ints, entries, row_sum
+from graphrec.text.rows import Ints, entries, row_sum, weighted_sum
 from graphrec.walks.plans import Node, Path, Query, Ranking
 from graphrec.walks.relations import Label
 
@@ -141,8 +141,13 @@ class LsiLikeness(Likeness[LsiParams]):
         return self.params.profile == "nearest"
 
     def taste(self, total: Floats) -> Floats:
-        projection, words = self.folding.model.word_topics, np.flatnonzero(total)
-        return projection @ _unit(total[words] @ projection[words])
+        by_word, by_dimension = self._projections
+        return weighted_sum(by_dimension, _unit(weighted_sum(by_word, total)))
+
+    @cached_property
+    def _projections(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        stored = self.folding.arrays["word_topics"]
+        return np.ascontiguousarray(stored), np.ascontiguousarray(stored.T)
 
     def scores(self, matrix: "csr_array", history: Ints) -> Floats:
         if not self.nearest:

@@ -1,5 +1,6 @@
 """`topic-stg`: the session-based temporal graph over topics (Chatterjee, Javed and Prakash)."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import msgspec
@@ -109,6 +110,11 @@ class TopicSessionGraph(TextRecommender[Any]):
             anchor_weight=params.anchor_weight,
             anchors=self.anchors,
         )
+
+    @classmethod
+    def parse(cls, kind: Kind, preset: str, values: Mapping[str, object]) -> Any:
+        is_papers_lsi = preset == "paper" and values.get("topic_model") == "lsi"
+        return super().parse(kind, preset, {"documents": "features", **values} if is_papers_lsi else values)
 
     @classmethod
     def fit_arrays(cls, given: Material, params: _ModelParams) -> dict[str, NDArray[Any]]:

@@ -14,7 +14,7 @@ from graphrec.stores.embedded.vectors import PostVectors
 from graphrec.text.folding import Folding
 
 _MOST_MODELS = 4
-_DISUSED_ROWS = 10_000
+_FEW_ROWS = 10_000
 
 
 class Corpora:
@@ -55,7 +55,8 @@ class Corpora:
             with self._cache:
                 build, clock = self._position()
             vectors = self._vectors.pop((folding.digest, build), None)
-            if vectors is None or vectors.disused > _DISUSED_ROWS + len(vectors.spans) // 2:
+            # Made anew, they are compact, and no writer waits for them.
+            if vectors is None or vectors.disused + clock - vectors.clock > _FEW_ROWS + len(vectors.spans) // 2:
                 vectors = PostVectors(folding, Snapshot(self._database.connection, clock))
             self._vectors = dict([*self._vectors.items(), ((folding.digest, build), vectors)][-_MOST_MODELS:])
             return build, vectors

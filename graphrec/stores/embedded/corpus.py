@@ -1,20 +1,21 @@
 """The graph at one time together with its posts' rows, and `topic-stg` on it."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphrec.jit import compiled
 from graphrec.kernel.arrays import Arrays
-from graphrec.kernel.heap import NOBODY, Floats, Heap, Ints, edges_between, target_of
+from graphrec.kernel.heap import EARLIEST, LATEST, NOBODY, Floats, Heap, Ints, edges_between, target_of
 from graphrec.kernel.layout import SLOT
 from graphrec.kernel.ranking import aliases, holder
 from graphrec.stores.embedded.scoring import Scoring
 from graphrec.stores.embedded.ties import Versions
 from graphrec.stores.embedded.vectors import EARLIER, NO_ROW, NODE, SINCE, UNTIL, PostVectors
 from graphrec.text.rows import entries
-from graphrec.text.topic_graph import SOURCES, Shares, TopicGraph, TopicPlan
+from graphrec.text.topic_graph import SOURCES, Sessions, Shares, TopicGraph, TopicPlan
 from graphrec.walks import relations as rel
 from graphrec.walks.plans import Node, Path, Query, Ranking, Social
 from graphrec.walks.relations import Label
@@ -26,18 +27,26 @@ class Corpus(Scoring):
     def __init__(self, arrays: Arrays, versions: Versions, vectors: PostVectors, time: int, window: int | None) -> None:
         super().__init__(arrays, versions, "posts", time, window)
         self.matrix, self._spans, self._row_of = vectors.matrix, vectors.spans, vectors.row_of
-        self.folding = vectors.folding
+        self.folding, self._kept = vectors.folding, vectors.kept
 
     def users(self) -> Ints:
         """All, in ascending order."""
-        return self.arrays.labelled(Label.User)
+        if (users := self._kept.get("users")) is None:
+            users = self._kept["users"] = self.arrays.labelled(Label.User)
+        return cast("Ints", users)
 
     def shares(self, users: Ints) -> Shares:
-        most = int(self.arrays.degrees(users, _SHARES).sum())
-        starts, rows, times = np.zeros(len(users) + 1, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
-        graph = self.arrays.heap, SLOT[_SHARES], users, self.since, self.time
-        _gather(*graph, self._row_of, self._spans, self.matrix.indptr, starts, rows, times)
-        return Shares(starts, rows[: starts[-1]], times[: starts[-1]])
+        return self._shares(users, self.since, self.time, self.time)
+
+    def _shares(self, users: Ints, since: int, time: int, shown_from: int) -> Shares:
+        """Those from `since` to before `time`, with each row that stands for the post between `shown_from` and then."""
+        graph = self.arrays.heap, SLOT[_SHARES], users, since, time, shown_from
+        starts, room = np.zeros(len(users) + 1, np.int64), int(self.arrays.degrees(users, _SHARES).sum()) * 5 // 4
+        while True:
+            rows, times = np.empty(room, np.int64), np.empty(room, np.int64)
+            _gather(*graph, self._row_of, self._spans, self.matrix.indptr, starts, rows, times)
+            if (room := int(starts[-1])) <= len(rows):
+                return Shares(starts, rows[:room], times[:room])
 
     def visible(self) -> tuple[Ints, Ints, Ints]:
         """The rows that stand for posts at this time, with those posts and the times of their texts."""
@@ -66,16 +75,16 @@ class Corpus(Scoring):
 
     def anchored(self, anchors: Iterable[str]) -> dict[int, str]:
         """The rows of the posts that hold one of these words, or whose author one mentions, each with such a word."""
-        arrays, found = self.arrays, {}
+        arrays, (rows, posts, _) = self.arrays, self.visible()
+        found: dict[int, str] = {}
         for word in anchors:
             ways = [(node, rel.HAS_WORD["posts"].backward) for node in arrays.find_all(Label.Word, [word])]
             for handle in arrays.find_all(Label.Handle, [word]):
                 accounts = {handle, *aliases(arrays.heap, holder(arrays.heap, handle, self.time), self.time).tolist()}
                 ways += [(account, rel.WRITTEN_BY.backward) for account in accounts]
             for node, hop in ways:
-                for post in arrays.latest(node, hop, self.time, count=len(arrays.heap)):
-                    if (row := _row_at(self._row_of, self._spans, post, self.time)) != NO_ROW:
-                        found[row] = word
+                holds = np.isin(posts, arrays.latest(node, hop, self.time, count=len(arrays.heap)))
+                found |= dict.fromkeys(rows[holds].tolist(), word)
         return found
 
     def key_of(self, user: int) -> str:
@@ -85,7 +94,12 @@ class Corpus(Scoring):
         lengths = np.full(len(users), plan.session_length, np.int64)
         for name, length in plan.session_lengths.items():
             lengths[users == self.arrays.find_user(name, self.time)] = length
-        return TopicGraph(plan, self.matrix, self.shares(users), lengths)
+        sessions = self._kept.get("sessions")
+        if sessions is None or not np.array_equal(sessions.lengths, lengths):
+            shares = self._shares(users, EARLIEST, LATEST, EARLIEST)
+            since, until = (self._spans[:, column][shares.rows] for column in (SINCE, UNTIL))
+            sessions = self._kept["sessions"] = Sessions(self.matrix, shares, since, until, lengths)
+        return TopicGraph(plan, sessions, self.time)
 
     def ties_among(self, users: Ints, user: int, social: Social | None) -> dict[int, float]:
         """By place in `users`."""
@@ -134,20 +148,13 @@ def topic_node(plan: TopicPlan, topic: int) -> Node:
 
 
 @compiled
-def _row_at(row_of: Ints, spans: Ints, post: int, time: int) -> int:
-    row = row_of[post] if post < len(row_of) else NO_ROW
-    while row != NO_ROW and spans[row, SINCE] >= time:
-        row = spans[row, EARLIER]
-    return row
-
-
-@compiled
 def _gather(
     heap: Heap,
     slot: int,
     users: Ints,
     since: int,
     time: int,
+    shown_from: int,
     row_of: Ints,
     spans: Ints,
     row_starts: NDArray[np.int32],
@@ -155,12 +162,21 @@ def _gather(
     rows: Ints,
     times: Ints,
 ) -> None:
+    """Counts them all, and writes as many as there is room for."""
     count = 0
     for place, user in enumerate(users):
         start, end = edges_between(heap, user, slot, since, time)
         for edge in range(start, end, 2):
-            row = _row_at(row_of, spans, target_of(heap, edge), time)
-            if row != NO_ROW and row_starts[row] < row_starts[row + 1]:
-                rows[count], times[count] = row, heap[edge]
-                count += 1
+            post = target_of(heap, edge)
+            row = row_of[post] if post < len(row_of) else NO_ROW
+            while row != NO_ROW:
+                if (
+                    spans[row, SINCE] < time
+                    and spans[row, UNTIL] >= shown_from
+                    and row_starts[row] < row_starts[row + 1]
+                ):
+                    if count < len(rows):
+                        rows[count], times[count] = row, heap[edge]
+                    count += 1
+                row = spans[row, EARLIER]
         starts[place + 1] = count

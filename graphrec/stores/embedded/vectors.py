@@ -52,6 +52,8 @@ class PostVectors:
         self.folding, self.clock, self.disused = folding, snapshot.clock, 0
         self.row_of = np.zeros(0, np.int64)
         """Each node's latest row."""
+        self.kept: dict[str, Any] = {}
+        """What queries have worked out, until the next change."""
         self._ids: list[str] = []
         self._placed = 0
         self._spans = _Growing(np.zeros((0, 5), np.int64))
@@ -79,7 +81,7 @@ class PostVectors:
         self._disuse(arrays.find_all(Label.Tweet, ids))
         self._append(snapshot.versions(ids))
         self._place(arrays)
-        self.clock = clock
+        self.clock, self.kept = clock, {}
 
     def _doubtful(self, arrays: Arrays) -> Ints:
         """The journal does not tell what it has purged, but the graph does: a post's words go with its text."""
