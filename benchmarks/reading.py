@@ -1,122 +1,144 @@
-"""Times reading beside a plain loop that extracts ids, times, text, links and hashtags.
+"""Times the reading of each format beside a plain `json.loads` or `csv` loop that extracts the same fields.
 
-python -m benchmarks.reading SAMPLES, where SAMPLES has a folder for each format. Each file is repeated to 4 MB, so
-both sides keep a cache of addresses.
+    python -m benchmarks.reading SAMPLES [NAME...]
+
+SAMPLES has a folder for each format. Each sample is repeated to 4 MB, so both sides find most addresses in a cache.
+"Agree" is the share of graphrec's posts with content for which the plain loop finds the same links and hashtags.
 """
 
 import csv
-import html
 import json
-import re
 import sys
-from collections.abc import Callable, Iterable
-from datetime import datetime
-from functools import lru_cache, partial
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
-from timeit import repeat
-from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
+import polars as pl
+
+from benchmarks import reading_plainly as plainly
+from benchmarks.reading_plainly import Records, Row
 from graphrec.readers import inputs, read
+from graphrec.records import Post
 
-Row = dict[str, Any]
-
-
-@lru_cache(16384)
-def key(url: str) -> object:
-    parts = urlsplit(url)
-    return parts.hostname, parts.path.rstrip("/"), sorted(p for p in parse_qsl(parts.query) if p[0][:4] != "utm_")
+SIZE = 4_000_000
+ROUNDS = 7
 
 
-def post(id: str, user: str, time: str, text: str, urls: Iterable[str], tags: Iterable[str]) -> object:
-    when = datetime.fromisoformat(time) if time[0].isdigit() else datetime.strptime(time, "%a %b %d %H:%M:%S %z %Y")
-    return id, user, when.timestamp(), html.unescape(text), [key(u) for u in urls if u], [t.casefold() for t in tags]
+def lines(path: Path) -> Iterator[Row]:
+    with path.open(encoding="utf-8", newline="\n") as file:
+        yield from map(json.loads, file)
 
 
-def scanned(row: Row) -> object:
-    text, user = row["text"], row.get("user") or row["user_id"]
-    found = post(row["id"], user, row["time"], text, re.findall(r"https?://\S+", text), re.findall(r"#(\w+)", text))
-    return found, re.findall(r"@(\w+)", text)
+def array(path: Path) -> list[Row]:
+    return json.loads(path.read_text(encoding="utf-8"))
 
 
-def v1(row: Row) -> object:
-    body = row.get("extended_tweet", row)
-    urls, tags = (
-        (u["expanded_url"] for u in body["entities"]["urls"]),
-        (t["text"] for t in body["entities"]["hashtags"]),
-    )
-    own = post(
-        row["id_str"], row["user"]["id_str"], row["created_at"], body.get("full_text") or row["text"], urls, tags
-    )
-    return own, [v1(row[other]) for other in ("retweeted_status", "quoted_status") if other in row]
+def outbox(path: Path) -> list[Row]:
+    return json.loads(path.read_text(encoding="utf-8"))["orderedItems"]
 
 
-def v2(row: Row) -> object:
-    entities = row.get("entities", {})
-    urls, tags = (u["expanded_url"] for u in entities.get("urls", ())), (t["tag"] for t in entities.get("hashtags", ()))
-    own = post(row["id"], row["author_id"], row["created_at"], row["text"], urls, tags)
-    return own, [v2(r) for r in row.get("referenced_tweets", ()) if "text" in r and r["type"] != "replied_to"]
+def table(path: Path) -> Iterator[Row]:
+    with path.open(encoding="utf-8", newline="") as file:
+        yield from csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ",")
 
 
-def jetstream(row: Row) -> object:
-    commit = row.get("commit", {})
-    if "createdAt" not in (record := commit.get("record", {})):
-        return commit.get("rkey")
-    features = [feature for facet in record.get("facets", ()) for feature in facet["features"]]
-    urls, tags = (f.get("uri") for f in features), (f["tag"] for f in features if "tag" in f)
-    uri = f"at://{row['did']}/{commit['collection']}/{commit['rkey']}"
-    return post(uri, row["did"], record["createdAt"], record.get("text", ""), urls, tags), record.get("subject")
+def parquet(path: Path) -> Iterator[Row]:
+    return pl.read_parquet(path).iter_rows(named=True)
 
 
-def interaction(row: Row) -> object:
-    return row["user_id"], row["item_id"], int(row["timestamp"])
+def workbook(path: Path) -> Iterator[Row]:
+    return pl.read_excel(path).iter_rows(named=True)
 
 
-PLAIN: dict[str, Callable[[Row], object]] = {
-    "twitter-v1/stream-multilingual.jsonl": v1,
-    "twitter-v2/flattened.jsonl": v2,
-    "bluesky-jetstream/events.jsonl": jetstream,
-    "congresstweets/2020-10-04.json": scanned,
-    "table/posts.csv": scanned,
-    "table/interactions.csv": interaction,
+def archive(path: Path) -> Iterator[tuple[Row, Row]]:
+    with zipfile.ZipFile(path) as file:
+        tweets, [owner] = (json.loads(file.read(f"data/{n}.js").partition(b"=")[2]) for n in ("tweets", "account"))
+    return ((tweet, owner["account"]) for tweet in tweets)
+
+
+FORMATS: dict[str, tuple[str, Callable, Callable[..., Records]]] = {
+    "Twitter v1.1 stream": ("twitter-v1/stream-multilingual.jsonl", lines, plainly.twitter_v1),
+    "Twitter v2 pages": ("twitter-v2/page-brexit.jsonl", lines, plainly.twitter_v2_page),
+    "twarc2 flattened": ("twitter-v2/flattened.jsonl", lines, plainly.twitter_v2),
+    "snscrape": ("snscrape/synthetic.jsonl", lines, plainly.snscrape),
+    "Jetstream": ("bluesky-jetstream/events.jsonl", lines, plainly.jetstream),
+    "Bluesky feed pages": ("bluesky-feed/author-feed.json", lines, plainly.bluesky_feed),
+    "Twitter v1.1 timeline": ("twitter-v1/rest-timeline.json", array, plainly.twitter_v1),
+    "Mastodon API": ("mastodon-api/account-statuses.json", array, plainly.mastodon_api),
+    "Mastodon export": ("mastodon-export/synthetic-outbox.json", outbox, plainly.mastodon_export),
+    "X archive": ("x-archive/synthetic.zip", archive, lambda pair: plainly.x_archive(*pair)),
+    "congresstweets": ("congresstweets/2020-10-04.json", array, plainly.congress),
+    "twarc-csv": ("twarc-csv/brexit.csv", table, plainly.twarc_csv),
+    "rtweet": ("rtweet-csv/synthetic.csv", table, plainly.rtweet),
+    "TAGS": ("tags/aect.csv", table, plainly.tags),
+    "posts, CSV": ("table/posts.csv", table, plainly.table_post),
+    "posts, TSV": ("table/posts.tsv", table, plainly.table_post),
+    "posts, Parquet": ("table/posts.csv", parquet, plainly.table_post),
+    "posts, Excel": ("table/posts.csv", workbook, plainly.table_post),
+    "interactions, CSV": ("table/interactions.csv", table, plainly.interaction),
 }
 
 
-def plain_loop(path: Path, extract: Callable[[Row], object]) -> None:
-    with path.open(encoding="utf-8", newline="" if path.suffix == ".csv" else "\n") as file:
-        if path.suffix == ".json":
-            rows = json.load(file)
-        else:
-            rows = csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, filter(str.strip, file))
-        for row in rows:
-            extract(row)
+def enlarge(sample: Path, parse: Callable, path: Path) -> None:
+    data = sample.read_bytes().strip()
+    times = SIZE // len(data) + 1
+    if parse is lines:
+        path.write_bytes((b"\n".join(filter(bytes.strip, data.split(b"\n"))) + b"\n") * times)
+    elif parse is array:
+        path.write_bytes(b"[" + b",".join([data[1:-1]] * times) + b"]")
+    elif parse is outbox:
+        path.write_text(json.dumps({"orderedItems": outbox(sample) * times}, separators=(",", ":")))
+    elif parse is table:
+        header, body = data.split(b"\n", 1)
+        path.write_bytes(b"\n".join([header, *[body] * times]))
+    elif parse is archive:
+        with zipfile.ZipFile(sample) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+            start, _, tweets = old.read("data/tweets.js").strip().partition(b"[")
+            new.writestr("data/tweets.js", start + b"[" + b",".join([tweets[:-1]] * (SIZE // len(tweets))) + b"]")
+            new.writestr("data/account.js", old.read("data/account.js"))
+    else:
+        frame = pl.concat([pl.read_csv(sample, infer_schema=False)] * times)
+        frame.write_parquet(path) if parse is parquet else frame.write_excel(path)
 
 
-def graphrec_loop(path: Path) -> None:
-    for _ in read(inputs(path)[0]):
-        pass
+def agreement(ours: Iterable[list], plain: Iterable[Records]) -> str:
+    found = {(record[0], *map(frozenset, record[3:5])) for each in plain for record in each if len(record) > 6}
+    posts = {
+        (post.id, frozenset(link.key for link in post.links), frozenset(post.hashtags))
+        for batch in ours
+        for post in batch
+        if type(post) is Post and post.text
+    }
+    return f"{len(posts & found) / len(posts):.0%}" if posts else ""
 
 
-def enlarged(path: Path) -> bytes:
-    data = path.read_bytes().strip()
-    times = 4_000_000 // len(data) + 1
-    if path.suffix == ".json":
-        return b"[" + b",".join([data[1:-1]] * times) + b"]"
-    header, body = data.split(b"\n", 1) if path.suffix == ".csv" else (b"", data)
-    return b"\n".join([header, *[body] * times])
+def milliseconds(loop: Callable[[], Iterable]) -> float:
+    start = process_time()
+    deque(loop(), maxlen=0)
+    return (process_time() - start) * 1000
 
 
-def main(samples: Path) -> None:
+def compare(name: str, samples: Path, scratch: Path) -> None:
+    sample, parse, extract = FORMATS[name]
+    enlarge(samples / sample, parse, path := scratch / Path(sample).name)
+    loops = partial(read, inputs(path)[0]), lambda: map(extract, parse(path))
+    agree = agreement(*(loop() for loop in loops))
+    ours, plain = map(min, zip(*([milliseconds(loop) for loop in loops] for _ in range(ROUNDS)), strict=True))
+    kind = "JSON Lines" if parse is lines else ""
+    print(f"| {name:22} | {kind:10} | {ours:11.0f} | {plain:8.0f} | {plain / ours:4.2f}x | {agree:>5} |", flush=True)
+
+
+def main(samples: str, *wanted: str) -> None:
+    print(f"| {'Format':22} | {'':10} | graphrec ms | plain ms | Speed | Agree |\n|---|---|--:|--:|--:|--:|")
     with TemporaryDirectory() as scratch:
-        for name, extract in PLAIN.items():
-            path = Path(scratch) / Path(name).name
-            path.write_bytes(enlarged(samples / name))
-            loops = partial(graphrec_loop, path), partial(plain_loop, path, extract)
-            ours, plain = (min(repeat(loop, timer=process_time, number=1, repeat=3)) for loop in loops)
-            print(f"{name:40} graphrec {ours * 1000:5.0f} ms   plain {plain * 1000:5.0f} ms   {plain / ours:.2f}x")
+        for name in FORMATS:
+            if not wanted or any(each in name for each in wanted):
+                compare(name, Path(samples), Path(scratch))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])
