@@ -19,6 +19,7 @@ from time import process_time
 
 import polars as pl
 
+import graphrec
 from benchmarks import reading_plainly as plainly
 from benchmarks.reading_plainly import Records, Row
 from graphrec.readers import inputs, read
@@ -67,6 +68,8 @@ FORMATS: dict[str, tuple[str, Callable, Callable[..., Records]]] = {
     "snscrape": ("snscrape/synthetic.jsonl", lines, plainly.snscrape),
     "Jetstream": ("bluesky-jetstream/events.jsonl", lines, plainly.jetstream),
     "Bluesky feed pages": ("bluesky-feed/author-feed.json", lines, plainly.bluesky_feed),
+    "plain objects": ("table/posts.csv", lines, plainly.table_post),
+    "graphrec export": ("congresstweets/2020-10-04.json", lines, plainly.exported),
     "Twitter v1.1 timeline": ("twitter-v1/rest-timeline.json", array, plainly.twitter_v1),
     "Mastodon API": ("mastodon-api/account-statuses.json", array, plainly.mastodon_api),
     "Mastodon export": ("mastodon-export/synthetic-outbox.json", outbox, plainly.mastodon_export),
@@ -123,8 +126,15 @@ def milliseconds(loop: Callable[[], Iterable]) -> float:
 
 
 def compare(name: str, samples: Path, scratch: Path) -> None:
-    sample, parse, extract = FORMATS[name]
-    enlarge(samples / sample, parse, path := scratch / Path(sample).name)
+    source, parse, extract = FORMATS[name]
+    sample, path = samples / source, scratch / Path(source).name
+    if name == "plain objects":
+        pl.read_csv(sample, infer_schema=False).write_ndjson(sample := scratch / "sample.jsonl")
+    elif name == "graphrec export":
+        with graphrec.open(scratch / "store") as graph:
+            graph.load(sample)
+            graph.export(sample := scratch / "sample.jsonl")
+    enlarge(sample, parse, path)
     loops = partial(read, inputs(path)[0]), lambda: map(extract, parse(path))
     agree = agreement(*(loop() for loop in loops))
     ours, plain = map(min, zip(*([milliseconds(loop) for loop in loops] for _ in range(ROUNDS)), strict=True))

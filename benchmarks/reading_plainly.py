@@ -18,7 +18,9 @@ Row = dict[str, Any]
 Records = list[tuple[Any, ...]]
 """Each starts with its id, user and time; a post with content goes on with its link keys and hashtag keys."""
 
-TRACKING = re.compile(r"utm_|(fbclid|gclid|dclid|msclkid|igshid|igsh|mc_[ce]id|ref_src|ref_url|smid|smtyp|cmpid|ocid|amp)=")
+TRACKING = re.compile(
+    r"utm_|(fbclid|gclid|dclid|msclkid|igshid|igsh|mc_[ce]id|ref_src|ref_url|smid|smtyp|cmpid|ocid|amp)="
+)
 PREFIX = re.compile(r"^(www|m|mobile|amp)\.(?=.*\.)")
 STATUS = re.compile(r"(?:twitter|x)\.com/(?:i/web|\w+)/status(?:es)?/(\d+)")
 MEDIA = ("pbs.twimg.com", "video.twimg.com", "pic.twitter.com", "pic.x.com", "media.tenor.com", "static.klipy.com")
@@ -62,6 +64,18 @@ def scanned(id: str, user: str, time: float, text: str, handle: str) -> Records:
 
 def table_post(row: Row) -> Records:
     return scanned(row["id"], row["user"].casefold(), utc(row["time"]), html.unescape(row["text"]), row["user"])
+
+
+def exported(row: Row) -> Records:
+    records: Records = []
+    for each in (row, *row["copies"]):
+        time, references = utc(each["time"]), (each["repost_of"], each["quote_of"], each["reply_to"])
+        if each["repost_of"]:
+            records.append((each["id"], each["user"], time, each["handle"], references))
+        else:
+            more = each["mentions"], each["handle"], references, each["lang"], each["statuses"], each["followers"]
+            records += post(each["id"], each["user"], time, each["text"], each["links"], each["hashtags"], *more)
+    return records
 
 
 def interaction(row: Row) -> Records:
@@ -138,7 +152,12 @@ def twarc_csv(row: Row) -> Records:
     urls, tags, names = (json.loads(row[f"entities.{name}"] or "[]") for name in ("urls", "hashtags", "mentions"))
     time, text = utc(row["created_at"]), html.unescape(row["text"].replace("\\n", "\n"))
     original = row["referenced_tweets.retweeted.id"]
-    more = row["author.username"], row["referenced_tweets.quoted.id"], row["referenced_tweets.replied_to.id"], row["lang"]
+    more = (
+        row["author.username"],
+        row["referenced_tweets.quoted.id"],
+        row["referenced_tweets.replied_to.id"],
+        row["lang"],
+    )
     counts = int(row["author.public_metrics.tweet_count"]), int(row["author.public_metrics.followers_count"])
     user, tags = row["retweeted_user_id"] or row["author_id"], [tag[1:] for tag in tags]
     content = post(original or row["id"], user, time, text, urls, tags, [n.casefold() for n in names], more, counts)

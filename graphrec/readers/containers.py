@@ -38,6 +38,7 @@ _COMPRESSIONS: dict[Any, re.Pattern[bytes]] = {
     "xz": re.compile(rb"\xfd7zXZ"),
     "zst": re.compile(rb"\x28\xb5\x2f\xfd"),
 }
+_CHUNK_BYTES = 1 << 17  # small enough to stay in the processor's cache from the read to the decoding
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -77,14 +78,14 @@ class Unpacker:
         return self._read(self._counted(file), file if self._input.size else None, "", beside, 0)
 
     def _counted(self, file: IO[bytes]) -> Chunks:
-        while chunk := file.read(MIB):
+        while chunk := file.read(_CHUNK_BYTES):
             self._report.bytes_done += len(chunk)
             yield chunk
 
     def _expanding(self, file: IO[bytes]) -> Chunks:
         while True:
             try:
-                chunk = file.read(MIB)
+                chunk = file.read(_CHUNK_BYTES)
             except RefusalError:
                 raise
             except Exception as error:  # each decompressor has errors of its own
@@ -143,38 +144,49 @@ class Unpacker:
                 with inner:
                     yield from self._expanding(inner)
 
-        def beside(member: str, name: str) -> Chunks:
-            return opened(member[: member.rfind("/") + 1] + name)
-
         names = sorted(name for name in members if not _hidden(name))
         wanted = x_archive.archive_parts(names) or mastodon_export.outboxes(names) or names
-        yield from self._members(((name, opened(name), partial(beside, name)) for name in wanted), depth)
+        yield from self._members(((name, opened(name), partial(_beside, opened, name)) for name in wanted), depth)
 
     def _tar(self, chunks: Chunks, depth: int) -> Batches:
         def members() -> Iterator[tuple[str, Chunks, Callable[[str], Chunks]]]:
+            held: dict[str, bytes] = {}  # an X archive's files refer to one another, and a tar cannot go back
             with _opening(), tarfile.open(fileobj=io.BufferedReader(_Stream(chunks)), mode="r|") as archive:
                 for info in archive:
                     if info.isfile() and not info.issparse() and not _hidden(info.name):
                         inner = archive.extractfile(info)
                         assert inner is not None
                         self._expanded = max(0, self._expanded - info.size)  # or its bytes would count twice
-                        yield info.name, self._expanding(inner), lambda name: iter(())
+                        if x_archive.is_needed(info.name):
+                            room = MAX_UNSEEKABLE_BYTES - sum(map(len, held.values()))
+                            held[info.name] = _in_memory(self._expanding(inner), room).getvalue()
+                        else:
+                            yield info.name, self._expanding(inner), lambda name: iter(())
+
+            def opened(name: str) -> Chunks:
+                return _chunks(io.BytesIO(held.get(name, b"")))
+
+            for name in x_archive.archive_parts(sorted(held)):
+                yield name, opened(name), partial(_beside, opened, name)
 
         return self._members(members(), depth)
 
     def _members(self, members: Iterator[tuple[str, Chunks, Callable[[str], Chunks]]], depth: int) -> Batches:
-        strays, any_read = [], False
+        strays, any_read, why = [], False, ""
         for name, chunks, beside in members:
             try:
                 yield from self._read(chunks, None, name, beside, depth + 1)
                 any_read = True
-            except UnknownFormatError:
+            except UnknownFormatError as error:
                 strays.append(name)
+                why = why or error.located(f"In {name!r}")
             except RefusalError as error:
-                raise RefusalError(f"in {name!r}{f', line {error.line}' if error.line else ''}: {error}") from None
+                raise RefusalError(error.located(f"in {name!r}")) from None
         listed = ", ".join(map(repr, strays[:3])) + (f" and {len(strays) - 3} more" if len(strays) > 3 else "")
         if strays and not any_read:
-            raise UnknownFormatError(f"this archive holds no posts in a format that graphrec reads, only {listed}.")
+            raise UnknownFormatError(
+                f"this archive holds no posts in a format that graphrec reads, only {listed}. {why}"
+            )
         if strays:
             self._report.notices.append(f"Left out of {self._input.name}, as not posts: {listed}.")
 
@@ -197,20 +209,28 @@ def _read_text(head: bytes, rest: Chunks, context: Context, beside: Callable[[st
 def _sibling(path: Path | None, name: str) -> Chunks:
     if path and path.with_name(name).is_file():
         with path.with_name(name).open("rb") as file:
-            yield from iter(partial(file.read, MIB), b"")
+            yield from _chunks(file)
+
+
+def _beside(opened: Callable[[str], Chunks], member: str, name: str) -> Chunks:
+    return opened(member[: member.rfind("/") + 1] + name)
+
+
+def _chunks(file: IO[bytes]) -> Chunks:
+    return iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 def _hidden(member: str) -> bool:
     return any(is_hidden(part) and part != ".." for part in PurePosixPath(member).parts)
 
 
-def _in_memory(chunks: Chunks) -> IO[bytes]:
+def _in_memory(chunks: Chunks, room: int = MAX_UNSEEKABLE_BYTES) -> io.BytesIO:
     file = io.BytesIO()
     for chunk in chunks:
-        if file.write(chunk) and file.tell() > MAX_UNSEEKABLE_BYTES:
+        if file.write(chunk) and file.tell() > room:
             raise RefusalError(
-                f"a zip, Excel or Parquet file over {MAX_UNSEEKABLE_BYTES // MIB} MiB cannot be read from a pipe "
-                "or out of another archive. Load it as a file of its own."
+                f"a zip, Excel, Parquet or X archive file over {MAX_UNSEEKABLE_BYTES // MIB} MiB cannot be read from "
+                "a pipe or out of another archive. Load it as a file of its own."
             )
     return file
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -12,7 +11,7 @@ from graphrec.readers.columns import find_roles, plain_name
 from graphrec.readers.dates import Dates, UndecidedDateError
 from graphrec.readers.limits import MAX_UNDECIDED_ROWS
 from graphrec.readers.options import ReadOptions
-from graphrec.readers.report import BAD_LINE, NOT_PUBLIC, RefusalError, Report, SkipError, UnparsedError
+from graphrec.readers.report import BAD_LINE, NOT_PUBLIC, TOO_DEEP, RefusalError, Report, SkipError, UnparsedError
 from graphrec.records import Record
 
 BATCH_SIZE = 4096
@@ -28,8 +27,6 @@ class Context:
         self.member = member
         self.dates = Dates(options.day_first)
         self.line = 0
-        self.memory: dict[str, Any] = {}
-        """What a format keeps from one record for another."""
         self._first_fault: RefusalError | None = None
 
     def require_public(self, public: bool) -> None:
@@ -42,6 +39,16 @@ class Context:
         if error.reason == BAD_LINE and not self._first_fault and not isinstance(error, UnparsedError):
             self._first_fault = RefusalError(f"{error.cause}, and no other record can be read either.", self.line)
 
+    def each(self, values: Iterable[Any], records: Callable[[Any], Sequence[Record]]) -> list[Record]:
+        """The records of values that share a line. One that is skipped does not cost the others."""
+        found: list[Record] = []
+        for value in values:
+            try:
+                found += records(value)
+            except SkipError as error:
+                self.skip(error)
+        return found
+
     def batches(self, values: Iterable[tuple[int, Any]], records: Callable[[Any], Sequence[Record]]) -> Batches:
         """Turns numbered values into records. A post and its copies stay in one batch."""
         batch: list[Record] = []
@@ -53,6 +60,8 @@ class Context:
                 batch += records(value)
             except SkipError as error:
                 self.skip(error)
+            except RecursionError:
+                self.skip(SkipError(TOO_DEEP))
             except UndecidedDateError as error:
                 undecided = undecided or RefusalError(str(error), self.line)
                 waiting.append((self.line, value))
@@ -76,22 +85,38 @@ class Context:
         self.dates.finish()
 
 
-@dataclass(frozen=True)
-class JsonFormat:
-    name: str
-    marks: tuple[set[str], ...]
-    """An object that has all the keys of one of these sets is of this format."""
-    schema: Any
-    """Decoding must fail for objects of other formats, since a file may mix them."""
-    records: Callable[[Any, Context], Sequence[Record]]
+class StrictContext(Context):
+    """For inputs that count whole or not at all."""
 
-    @cached_property
-    def decode(self) -> Callable[[Any], Any]:
-        return msgspec.json.Decoder(self.schema).decode
+    def skip(self, error: SkipError) -> None:
+        if error.reason == BAD_LINE:
+            raise RefusalError(f"{error.cause}.", self.line)
+        super().skip(error)
+
+
+class JsonFormat:
+    """An object that has all the keys of one of the sets in `marks` is of this format.
+
+    Decoding with `schema` must fail for objects of other formats, since a file may mix them. `usual` is a narrower
+    schema that nearly all objects fit, and that is quicker to work with.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        marks: tuple[set[str], ...],
+        schema: Any,
+        records: Callable[[Any, Context], Sequence[Record]],
+        usual: Any = None,
+    ) -> None:
+        self.name, self.marks, self.records, self.usual = name, marks, records, usual or schema
+        self.decode = msgspec.json.Decoder(schema).decode
+        self.decode_usual = msgspec.json.Decoder(usual).decode if usual else self.decode
 
 
 Row = list[str]
 RowReader = Callable[[Row], Sequence[Record]]
+ColumnReader = Callable[[list[tuple[str, ...]]], list[Record]]
 
 
 class Header:
@@ -105,11 +130,11 @@ class Header:
     def has(self, *names: str) -> bool:
         return all(plain_name(name) in self._positions for name in names)
 
-    def cells(self, *names: str) -> Callable[[Row], tuple[str, ...]]:
-        """Picks two or more cells from a row."""
+    def cells(self, *names: str) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
+        """Picks two or more cells from a row, or columns from a list of them."""
         return itemgetter(*(self._positions.get(plain_name(name), -1) for name in names))
 
-    def role_cells(self, *roles: str) -> Callable[[Row], tuple[str, ...]]:
+    def role_cells(self, *roles: str) -> Callable[[Sequence[Any]], tuple[Any, ...]]:
         return self.cells(*(self.roles.get(role, "") for role in roles))
 
 
@@ -118,3 +143,5 @@ class TableFormat:
     name: str
     matches: Callable[[Header], bool]
     reader: Callable[[Header, Context], RowReader]
+    column_reader: Callable[[Header, Context], ColumnReader | None] | None = None
+    """Reads many rows at once, to the same records. If any is at fault, they are read again one by one."""

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from graphrec.errors import OptionError
 from graphrec.readers.report import RefusalError, SkipError
@@ -14,7 +15,10 @@ _ZONE_WITH_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)| \([A-Za-z ]+\)$")
 _ROUNDED = re.compile(r"\d([.,]\d{1,7})?[eE]\+?\d+")
 _HOURS_EAST = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS_EAST |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_SMALL = 30 * DAY
 _SPREADSHEET_DAYS = range(36_526 * SECOND, 54_789 * SECOND)  # 2000 to 2049, misread as epoch seconds
+_EPOCH, _NAIVE_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1), timedelta(microseconds=1)
+_from_iso = datetime.fromisoformat
 
 
 class UndecidedDateError(RefusalError):
@@ -23,8 +27,16 @@ class UndecidedDateError(RefusalError):
 
 def api_time(value: str | float) -> int:
     """ISO 8601, an epoch number, or Twitter's `Wed May 20 09:00:00 +0000 2020`."""
-    if type(value) is str and len(value) == 30 and (month := _MONTHS.get(value[4:7])):
-        value = f"{value[26:]}-{month}-{value[8:10]}T{value[11:19]}{value[20:25]}"
+    if type(value) is str:
+        if "1" < value < "3":  # nearly every record comes this way, so the usual years go without another call
+            try:
+                if value[4] == "-":
+                    moment = _from_iso(value)
+                    return (moment - (_EPOCH if moment.tzinfo else _NAIVE_EPOCH)) // _MICROSECOND
+            except (ValueError, IndexError):
+                pass
+        elif len(value) == 30 and (month := _MONTHS.get(value[4:7])):
+            return api_time(f"{value[26:]}-{month}-{value[8:10]}T{value[11:19]}{value[20:25]}")
     try:
         return parse_time(value)
     except OptionError:
@@ -46,12 +58,17 @@ class Dates:
             time = api_time(value)
         except SkipError:
             return self._spelled_out(str(value).strip())
-        if time < 30 * DAY:
+        if time < _SMALL:
             self._day_numbers |= time in _SPREADSHEET_DAYS
             self._other_small_numbers |= time not in _SPREADSHEET_DAYS
         elif type(value) is str and len(value) < 14:
             self._refuse_rounded(value)
         return time
+
+    def read_all(self, cells: Sequence[str]) -> list[int]:
+        if set(map(len, cells)) == {10} and "".join(cells).isdecimal():
+            return [int(cell) * SECOND for cell in cells]
+        return list(map(self.read, cells))
 
     def finish(self) -> None:
         if self._day_numbers and not self._other_small_numbers:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from graphrec.readers.context import Batches, Context, Header, Row
@@ -11,21 +11,35 @@ from graphrec.readers.limits import MAX_RECORD_BYTES
 from graphrec.readers.report import RefusalError, UnparsedError
 from graphrec.readers.tables import HEADER_SEARCH_ROWS, no_header, read_rows, table_format
 
+NOT_UTF8 = "it is not UTF-8. Save it as UTF-8 (in Excel: 'CSV UTF-8')."
+
 _DELIMITERS = ",\t;|"
 _SEARCHED_BYTES = 65536
 
 
 def read_delimited(head: bytes, rest: Iterator[bytes], context: Context) -> Batches:
-    start = io.StringIO(head[:_SEARCHED_BYTES].decode(errors="replace"), newline="")
-    lines = list(islice(((n, line) for n, line in enumerate(start) if line.strip(" \r\n,\t;")), HEADER_SEARCH_ROWS))
-    for skipped, line in lines:
-        for delimiter in _DELIMITERS:
-            if delimiter in line and table_format(Header(_cells(line, delimiter), context.options)):
-                return read_rows(_Rows(chain([head], rest), delimiter, skipped, context), context)
-    if not lines:
+    if rows := rows_from_header(head, rest, context, table_format):
+        return read_rows(rows, context)
+    if not (lines := [line for _, line in _first_lines(head)]):
         return ()
-    delimiter = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for _, line in lines))
-    raise no_header([_cells(line, delimiter) for _, line in lines], context)
+    delimiter = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in lines))
+    raise no_header([_cells(line, delimiter) for line in lines], context)
+
+
+def rows_from_header(
+    head: bytes, rest: Iterator[bytes], context: Context, is_wanted: Callable[[Header], object]
+) -> Iterator[tuple[int, Row]] | None:
+    """From the first line that some delimiter makes a wanted header, if any does."""
+    for skipped, line in _first_lines(head):
+        for delimiter in [each for each in _DELIMITERS if each in line] or ",":
+            if is_wanted(Header(_cells(line, delimiter), context.options)):
+                return iter(_Rows(chain([head], rest), delimiter, skipped, context))
+    return None
+
+
+def _first_lines(head: bytes) -> Iterator[tuple[int, str]]:
+    start = io.StringIO(head[:_SEARCHED_BYTES].decode(errors="replace"), newline="")
+    return islice(((n, line) for n, line in enumerate(start) if line.strip(" \r\n,\t;")), HEADER_SEARCH_ROWS)
 
 
 def _cells(line: str, delimiter: str) -> Row:
@@ -91,12 +105,13 @@ class _Rows:
 
     def _decoded(self, data: bytes) -> list[str]:
         self._lines_before += len(self._block)
-        lines = data.replace(b"\0", "\ufffd".encode()).splitlines(keepends=True)
+        data = data.replace(b"\0", "\ufffd".encode())
+        lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()  # which is quicker
         try:
             self._block = list(map(bytes.decode, lines))
         except UnicodeDecodeError as error:
             line = self._lines_before + lines.index(error.object) + 1
-            raise RefusalError("it is not UTF-8. Save it as UTF-8 (in Excel: 'CSV UTF-8').", line) from None
+            raise RefusalError(NOT_UTF8, line) from None
         return self._block
 
 

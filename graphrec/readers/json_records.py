@@ -1,15 +1,17 @@
 """From JSON values to records: finds each value's format, and decodes only the fields that it needs."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Raw
+from msgspec import Meta, Raw
 
 from graphrec.readers.columns import find_roles
 from graphrec.readers.context import Batches, Context, JsonFormat
 from graphrec.readers.formats import JSON_FORMATS, VAGUE_JSON_FORMATS, plain
-from graphrec.readers.json_values import ENVELOPES, TOO_DEEP, Value, decode, json_values, split_array, split_object
-from graphrec.readers.report import NOT_A_POST, RefusalError, SkipError, UnknownFormatError
+from graphrec.readers.json_values import ENVELOPES, Value, decode, json_values, split_array, split_object
+from graphrec.readers.report import NOT_A_POST, TOO_DEEP, RefusalError, SkipError, UnknownFormatError
 from graphrec.readers.tables import BARE_ID, ONLY_IDS
 from graphrec.records import Record
 
@@ -42,6 +44,17 @@ def _marked(formats: Sequence[JsonFormat], keys: set[str]) -> JsonFormat | None:
     return next((format for format in formats for marks in format.marks if marks <= keys), None)
 
 
+@lru_cache(maxsize=64)
+def _paged(format: JsonFormat, key: str | None) -> JsonFormat:
+    """Pages that hold nothing but one format, and so can be decoded in one pass."""
+    array = Annotated[list[format.usual], Meta(min_length=1)]  # type: ignore[name-defined]
+
+    def records(page: Any, context: Context) -> list[Record]:
+        return context.each(getattr(page, key) if key else page, lambda value: format.records(value, context))
+
+    return JsonFormat(format.name, (), msgspec.defstruct("Page", [(key, array)]) if key else array, records)
+
+
 class JsonReader:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -54,7 +67,7 @@ class JsonReader:
     def records(self, value: Value, depth: int = 0) -> Sequence[Record]:
         if format := self.format:
             try:
-                decoded = format.decode(value)
+                decoded = format.decode_usual(value)
             except (ValueError, RecursionError):
                 pass
             else:
@@ -64,7 +77,7 @@ class JsonReader:
 
     def _recognise(self, data: bytes, depth: int) -> Sequence[Record]:
         if data.startswith(b"["):
-            return self._each(split_array(data), depth)
+            return self._page(None, data, depth)
         if not data.startswith(b"{"):
             msgspec.json.decode(data, type=Raw)
             raise self._unknown("it is not a JSON object", only_id=BARE_ID.fullmatch(data.decode()) is not None)
@@ -77,7 +90,7 @@ class JsonReader:
             return self._decode(format, data)
         for key in ENVELOPES:
             if key in keys and memoryview(fields[key])[0] == ord("["):
-                return self._each(split_array(fields[key]), depth)
+                return self._page(key, fields[key], depth)
         roles = find_roles(fields, columns)
         if plain.is_enough(roles) or ("user" in roles and "time" in roles and keys & {"post", "type"}):
             return self._decode(plain.with_keys(tuple(fields), tuple(roles.items())), data)
@@ -92,20 +105,19 @@ class JsonReader:
         self._context.report.format = self._context.report.format or format.name
         return format.records(format.decode(data), self._context)
 
-    def _each(self, values: list[Raw], depth: int) -> list[Record]:
+    def _page(self, key: str | None, array: Value, depth: int) -> list[Record]:
+        """An array of values, bare or under a key."""
         if depth >= _MAX_WRAPPING:
             raise SkipError(TOO_DEEP)
-        records: list[Record] = []
-        for value in values:
-            try:
-                records += self.records(value, depth + 1)
-            except SkipError as error:
-                self._context.skip(error)
+        values = split_array(array)
+        records = self._context.each(values, lambda value: self.records(value, depth + 1))
+        if values and self.format and self.format.marks:
+            self.format = _paged(self.format, key)
         return records
 
     def _unknown(self, cause: str, only_id: bool) -> SkipError:
         if self.unknown is None:
-            self.unknown = RefusalError(ONLY_IDS) if only_id else UnknownFormatError(f"{cause}.", self._context.line)
+            self.unknown = UnknownFormatError(*((ONLY_IDS, None) if only_id else (f"{cause}.", self._context.line)))
         self._unknown_values += 1
         if self.format is None and self._unknown_values > _UNKNOWN_VALUES_TRIED:
             raise self.unknown

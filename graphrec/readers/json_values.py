@@ -1,18 +1,17 @@
 """Cutting bytes into JSON values, each with its line: JSON Lines, one document, or documents end to end."""
 
+import io
 import json
 import re
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
 from graphrec.readers.limits import MAX_RECORD_BYTES, MAX_WHOLE_DOCUMENT_BYTES, MIB
-from graphrec.readers.report import RefusalError, SkipError, UnparsedError
-
-TOO_DEEP = "its arrays or objects are nested too deeply"
+from graphrec.readers.report import TOO_DEEP, RefusalError, SkipError, UnparsedError
 
 T = TypeVar("T")
 Value = bytes | Raw
@@ -34,6 +33,7 @@ _NEXT_DOCUMENT = re.compile(r"\n(?=[\[{])")
 _UNSTORABLE = re.compile(
     rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u0000|\\u[dD][89a-fA-F][0-9a-fA-F]{2}"
 )  # the group holds what only looks so: an escaped backslash, a whole surrogate pair
+_NUL = re.compile(rb"(\\\\)|\\u0000")
 _NOT_A_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 
 
@@ -42,8 +42,12 @@ def storable(data: bytes) -> bytes:
     return _UNSTORABLE.sub(lambda match: match[1] or rb"\ufffd", data)
 
 
+def _holds_nul(data: bytes) -> bool:
+    return data.rfind(rb"\u0000") >= 0  # from the right, the search goes by the rare backslash and is 4 times quicker
+
+
 def without_nul(data: bytes) -> bytes:
-    return storable(data) if b"\\" in data and rb"\u0000" in data else data
+    return _NUL.sub(lambda match: match[1] or rb"\ufffd", data) if _holds_nul(data) else data
 
 
 def repaired(data: bytes) -> bytes:
@@ -87,7 +91,7 @@ def looks_like_json(head: bytes) -> bool:
 
 def _is_lines(head: bytes) -> bool:
     """Whether values come one a line. The first may be the tail of a cut record."""
-    lines = [line for line in head.split(b"\n", 40)[:-1] if line.strip()][:4]
+    lines = [line for line in islice(io.BytesIO(head), 40) if line.endswith(b"\n") and not line.isspace()][:4]
     if not lines or lines[0].strip() in (b"[", b"{") or (len(lines) == 1 and lines[0].startswith(b"[")):
         return False
     whole = (line.startswith((b'{"', b"{ ", b"[{", b"[]")) and _parses(line) for line in lines)
@@ -96,30 +100,30 @@ def _is_lines(head: bytes) -> bool:
 
 def _parses(data: bytes) -> bool:
     try:
-        _validate(repaired(data))
-    except (ValueError, RecursionError):
+        decode(_validate, data)
+    except SkipError:
         return False
     return True
 
 
 def json_values(head: bytes, rest: Iterator[bytes]) -> Values:
     chunks = chain([head], rest)
-    return _lines(chunks) if _is_lines(head) else documents(chunks)
+    return chain.from_iterable(_lines(chunks)) if _is_lines(head) else documents(chunks)
 
 
-def _lines(chunks: Iterator[bytes]) -> Values:
+def _lines(chunks: Iterator[bytes]) -> Iterator[Iterable[tuple[int, Value]]]:
     number, tail = 1, b""
     for chunk in chunks:
-        lines = chunk.split(b"\n")
-        lines[0] = without_nul(tail + lines[0])
+        lines = io.BytesIO(chunk).readlines() or [b""]  # 4 times quicker than split
+        lines[0] = tail + lines[0]
         if len(lines[0]) > MAX_RECORD_BYTES or (len(chunk) > MAX_RECORD_BYTES < max(map(len, lines))):
             raise too_large(number + lines.index(max(lines, key=len)))
-        if b"\\" in chunk and rb"\u0000" in chunk:
+        if _holds_nul(chunk) or _holds_nul(tail[-5:] + chunk[:5]):
             lines = list(map(without_nul, lines))
-        tail = lines.pop()
-        yield from enumerate(lines, number)
+        tail = b"" if lines[-1].endswith(b"\n") else lines.pop()
+        yield enumerate(lines, number)
         number += len(lines)
-    yield number, tail
+    yield [(number, tail)]
 
 
 def documents(chunks: Iterator[bytes]) -> Values:
@@ -244,9 +248,12 @@ class _Scanner:
         self._position = position
 
     def _read_more(self) -> bool:
-        if len(self._text) - self._position > MAX_RECORD_BYTES or (chunk := next(self._chunks, None)) is None:
+        """Takes more the longer a value is, since it is then parsed again from its start."""
+        waiting = len(self._text) - self._position
+        if waiting > MAX_RECORD_BYTES or (chunk := next(self._chunks, None)) is None:
             return False
+        more = [chunk, *islice(self._chunks, min(waiting, MAX_RECORD_BYTES // 4) // max(len(chunk), 4096))]
         kept = max(0, self._position - 64)  # enough to see a value's indentation
-        self._text = self._text[kept:] + chunk.decode("latin-1")
+        self._text = self._text[kept:] + b"".join(more).decode("latin-1")
         self._position -= kept
         return True

@@ -1,91 +1,104 @@
 """The small files that questions come in: a batch of users and times, or a list of items."""
 
-import contextlib
-import csv
-import io
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from graphrec.errors import InputError
-from graphrec.readers.context import Header, Row
-from graphrec.readers.dates import Dates
+from graphrec.readers.context import Header, Row, StrictContext
+from graphrec.readers.dates import Dates, UndecidedDateError
+from graphrec.readers.delimited import NOT_UTF8, rows_from_header
 from graphrec.readers.options import ReadOptions
-from graphrec.readers.report import RefusalError, SkipError
+from graphrec.readers.posts import identifier
+from graphrec.readers.report import RefusalError, Report, SkipError
 from graphrec.times import format_time
 
-_DELIMITERS = ",\t;|"
-_TITLE_ROWS = 30
 _ITEM_HEADERS = ("item", "item_id", "id", "url", "link", "post", "candidate")
 
 
-def _text(path: str) -> str:
+@contextmanager
+def _text_of(path: str) -> Iterator[str]:
+    """A refusal raised inside gets the file's name."""
     try:
-        return (sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()).decode("utf-8-sig")
+        yield (sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()).decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8 (in Excel: 'CSV UTF-8').") from None
+    except UnicodeDecodeError as error:
+        raise InputError(RefusalError(NOT_UTF8, error.object.count(10, 0, error.start) + 1).located(path)) from None
+    except RefusalError as error:
+        raise InputError(error.located(path)) from None
 
 
-def _rows(path: str, text: str, delimiter: str) -> list[tuple[int, Row]]:
-    """With their line numbers, less the empty ones."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _table(text: str, is_wanted: Callable[[Header], object]) -> tuple[Header, list[tuple[int, Row]]] | None:
+    """The header, and the numbered rows that are not empty or the header again, each with one cell more than it."""
+    context = StrictContext(ReadOptions(), Report())
+    if (rows := rows_from_header(text.encode(), iter(()), context, is_wanted)) is None:
+        return None
+    (_, names), *body = ((line, [cell.strip() for cell in row]) for line, row in rows)
+    padding = [""] * (len(names) + 1)
+    body = [(line, row + padding[len(row) :]) for line, row in body if any(row) and row != names]
+    return Header(names, context.options), body
+
+
+def _identifier(cell: str, column: str, line: int) -> str:
     try:
-        return [(reader.line_num, cells) for row in reader if any(cells := [cell.strip() for cell in row])]
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}. Check its quotation marks.") from None
+        return identifier(cell, column)
+    except (SkipError, RefusalError) as error:
+        raise RefusalError(f"{str(error).rstrip('.')}.", line) from None
+
+
+def _item_column(header: Header) -> str:
+    return next(filter(header.has, _ITEM_HEADERS), "")
 
 
 def read_items(path: str) -> list[str]:
     """One a line; or a table's `item` column, so that one answer's CSV can be the next one's exclude list."""
-    text = _text(path)
-    first_line = text.lstrip().partition("\n")[0]
-    for delimiter in _DELIMITERS:
-        names = [name.strip(' "\r').casefold() for name in first_line.split(delimiter)]
-        if len(names) > 1 and (found := [names.index(name) for name in _ITEM_HEADERS if name in names]):
-            return [row[found[0]] for _, row in _rows(path, text, delimiter)[1:] if len(row) > found[0]]
-    lines = [line for each in text.splitlines() if (line := each.strip().strip('"'))]
-    return lines[1:] if lines and lines[0].casefold() in _ITEM_HEADERS else lines
-
-
-def read_requests(path: str) -> list[tuple[str, str | None]]:
-    """Users and ISO times, from a table with a user column. A time is None where the table has none."""
-    text, found = _text(path), []
-    for delimiter in _DELIMITERS:
-        rows = _rows(path, text[:65536], delimiter)[:_TITLE_ROWS]
-        headers = ((Header(row, ReadOptions()), place) for place, (_, row) in enumerate(rows))
-        found += [(len(header.roles), -place, delimiter, header) for header, place in headers if _user_column(header)]
-    if not found:
-        raise InputError(f"{path} has no user column. Start it with the line: user,time")
-    _, place, delimiter, header = max(found, key=lambda each: each[:2])
-    if "time" not in header.roles and any(name for name in header.names if name != _user_column(header)):
-        raise InputError(f"{path} has no time column. Start it with the line: user,time")
-    cells, width = header.cells(_user_column(header), header.roles.get("time", "")), len(header.names)
-    rows = [(line, row) for line, row in _rows(path, text, delimiter)[1 - place :] if row != header.names]
-    for line, row in rows:
-        if any(row[width:]):
-            raise InputError(f"{path}, line {line}: it has more cells than the header. Put quotes around the time.")
-    requests = [(line, *cells(row + [""] * (width + 1))) for line, row in rows]
-    return _with_times(path, requests)  # type: ignore[arg-type]
+    with _text_of(path) as text:
+        if table := _table(text, lambda header: len(header.names) > 1 and _item_column(header)):
+            pick = table[0].cells(_item_column(table[0]), "")
+            cells = [(line, pick(row)[0]) for line, row in table[1]]
+        else:  # an address may hold a comma
+            cells = [(line, each.strip().strip('"')) for line, each in enumerate(text.splitlines(), 1)]
+            headers = [line for line, cell in cells if cell.casefold().replace(" ", "_") in _ITEM_HEADERS]
+            cells = [(line, cell) for line, cell in cells[min(headers, default=0) :] if line not in headers]
+        return [cell if "/" in cell else _identifier(cell, "item", line) for line, cell in cells if cell.strip(",;")]
 
 
 def _user_column(header: Header) -> str:
     return header.roles.get("user") or header.roles.get("handle") or ""
 
 
-def _with_times(path: str, requests: list[tuple[int, str, str]]) -> list[tuple[str, str | None]]:
-    dates, timed = Dates(day_first=None), []
-    for _, _, time in requests:  # any row may be the one that tells day from month
-        if dates.day_first is None and time[4:5] != "-":
-            with contextlib.suppress(SkipError, RefusalError):
-                dates.read(time)
-    for line, user, time in requests:
+def read_requests(path: str) -> list[tuple[str, str | None]]:
+    """Users and ISO times, from a table with a user column. A time is None where the table has none."""
+    with _text_of(path) as text:
+        timed = _table(text, lambda header: _user_column(header) and "time" in header.roles)
+        if not (table := timed or _table(text, _user_column)):
+            raise RefusalError("it has no user column. Start it with the line: user,time")
+        header, rows = table
+        if not timed and len(list(filter(None, header.names))) > 1:
+            raise RefusalError("it has no time column. Start it with the line: user,time")
+        for line, row in rows:
+            if any(row[len(header.names) :]):
+                raise RefusalError("it has more cells than the header. Put quotes around the time.", line)
+        pick = header.cells(_user_column(header), header.roles.get("time", ""))
+        users = [_identifier(pick(row)[0], "user", line) for line, row in rows]
+        return list(zip(users, _times([(line, pick(row)[1]) for line, row in rows]), strict=True))
+
+
+def _times(cells: list[tuple[int, str]]) -> list[str | None]:
+    dates, times = Dates(day_first=None), []
+    for _, cell in cells:  # any row may be the one that tells day from month
+        if dates.day_first is None and cell and cell[4:5] != "-":
+            with suppress(SkipError, RefusalError):
+                dates.read(cell)
+    for line, cell in cells:
         try:
-            if not user:
-                raise SkipError("it has no user")
-            timed.append((user, format_time(dates.read(time)) if time else None))
+            times.append(format_time(dates.read(cell)) if cell else None)
+        except UndecidedDateError:
+            cause = f"in {cell!r} the order of day and month is unknown. Write dates like 2021-04-03."
+            raise RefusalError(cause, line) from None
         except (SkipError, RefusalError) as error:
-            problem = str(error).replace("Pass --day-first or --month-first, or write", "Write")
-            raise InputError(f"{path}, line {line}: {problem.rstrip('.')}.") from None
+            raise RefusalError(f"{str(error).rstrip('.')}.", line) from None
     dates.finish()
-    return timed
+    return times

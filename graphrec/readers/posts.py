@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, NamedTuple
+from functools import lru_cache
+from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from graphrec.readers.report import RefusalError, SkipError
 from graphrec.records import MAX_KEY_LENGTH, Link, Post, bounded
 from graphrec.text.entities import find_hashtags, find_mentions, hashtag_key
-from graphrec.text.links import find_urls, parse_link, without_urls
+from graphrec.text.links import MAX_URL_LENGTH, find_urls, parse_link, without_urls
 
 MAX_HANDLE_LENGTH = 320
 
@@ -23,13 +24,24 @@ _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d")
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 
-class Platform(NamedTuple):
-    """Tells a platform's own addresses from links."""
+class Platform:
+    """Tells a platform's own addresses from links.
 
-    media: tuple[str, ...]
-    """How the keys of pictures and videos start."""
-    status: Callable[[str], str | None]
-    """The id of the post that a key names. Empty if it is a post's address but gives no id to quote."""
+    `media` is how the keys of its pictures and videos start. `status` gives the id of the post that a key names, or
+    an empty one if it is a post's address but tells no id.
+    """
+
+    def __init__(self, media: tuple[str, ...], status: Callable[[str], str | None]) -> None:
+        self.media, self._status = media, status
+        self.media_urls = tuple(f"{scheme}://{host}" for host in media for scheme in ("http", "https"))
+        self.target = lru_cache(maxsize=16384)(self._target)
+
+    def _target(self, url: str) -> Link | str | None:
+        """A page, or a post's id."""
+        if (link := parse_link(url)) is None or link.key.startswith(self.media):
+            return None
+        status = self._status(link.key)
+        return link if status is None else status
 
 
 _TWEET = re.compile(r"(?:twitter|x)\.com(?:/?#!)?/(?:i/web|\w+)/status(?:es)?/(\d{1,30})(/(?:photo|video)/\d)?")
@@ -41,7 +53,6 @@ def tweet_id(key: str) -> str | None:
 
 
 TWITTER = Platform(("pbs.twimg.com/", "video.twimg.com/", "pic.twitter.com/", "pic.x.com/"), tweet_id)
-_TWITTER_MEDIA_URLS = tuple(f"{scheme}://{host}" for host in TWITTER.media for scheme in ("http", "https"))
 
 
 def make_post(
@@ -65,28 +76,28 @@ def make_post(
     platform: Platform = TWITTER,
 ) -> Post:
     """A post with content. Where the format has no `urls`, `tags` or `mentions` (None), the text is scanned."""
-    found = find_urls(text) if (urls is None or tags is None or mentions is None) and "://" in text else ()
-    words = text
-    for url in found:
-        if "#" in url or "@" in url:
-            words = without_urls(text)
-            break
-    if tags is None and ("#" in words or "＃" in words):
-        tags = find_hashtags(words)
-    if mentions is None and ("@" in words or "＠" in words):
-        mentions = ["@" + name.lower() for name in find_mentions(words)]
+    if urls is None or tags is None or mentions is None:
+        words = text
+        for url in (found := find_urls(text) if "://" in text else ()):
+            if "#" in url or "@" in url:
+                words = without_urls(text)
+                break
+        if urls is None:
+            urls = found
+        if tags is None and ("#" in words or "＃" in words):
+            tags = find_hashtags(words)
+        if mentions is None and ("@" in words or "＠" in words):
+            mentions = ["@" + name.lower() for name in find_mentions(words)]
 
     links: dict[str, Link] = {}
     linked_post = None
-    for url in found if urls is None else urls:
-        if url.startswith(_TWITTER_MEDIA_URLS) or (link := parse_link(url)) is None:
+    for url in urls:
+        if len(url) > MAX_URL_LENGTH or url.startswith(platform.media_urls):  # these would only crowd the cache
             continue
-        key = link.key
-        if (status := platform.status(key)) is not None:
-            if status and status != id:
-                linked_post = status
-        elif key not in links and not key.startswith(platform.media):
-            links[key] = link
+        if type(target := platform.target(url)) is Link:
+            links.setdefault(target.key, target)
+        elif target and target != id:
+            linked_post = str(target)
 
     return Post(
         id,
@@ -114,17 +125,18 @@ def _distinct(keys: Sequence[str]) -> tuple[str, ...]:
 
 def copies(carrier: Post, posts: Iterable[Post]) -> list[Post]:
     """These posts as they ride along with a top-level one."""
+    via, time = carrier.id, carrier.time
     return [
         replace(
             post,
-            via=carrier.id,
-            time=carrier.time,
+            via=via,
+            time=time,
             created=post.time if post.created is None and not post.via else post.created,
             statuses=None,
             followers=None,
         )
         for post in posts
-        if post.id != carrier.id
+        if post.id != via
     ]
 
 
@@ -167,6 +179,12 @@ def mention(account_id: str | None, handle: str | None) -> str:
 
 def is_rounded(text: str) -> bool:
     return _SCIENTIFIC.fullmatch(text) is not None
+
+
+def identifiers(cells: Sequence[str], column: str) -> Sequence[str]:
+    if all(cells) and "".join(cells).isalnum() and max(map(len, cells)) <= MAX_KEY_LENGTH:
+        return cells
+    return [identifier(cell, column) for cell in cells]
 
 
 def identifier(value: str | float, column: str) -> str:

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from graphrec.errors import InputError
 from graphrec.readers.containers import Unpacker
-from graphrec.readers.context import Batches, Context
+from graphrec.readers.context import Batches, Context, StrictContext
 from graphrec.readers.json_records import JsonReader
 from graphrec.readers.json_values import without_nul
 from graphrec.readers.limits import MAX_RECORD_BYTES, MIB
 from graphrec.readers.options import ReadOptions
-from graphrec.readers.report import BAD_LINE, RefusalError, Report, SkipError, UnknownFormatError
+from graphrec.readers.report import RefusalError, Report, SkipError, UnknownFormatError
 from graphrec.readers.sources import Input
 from graphrec.records import Interaction, Record, Rename, bounded
 
@@ -35,7 +35,7 @@ def read(input: Input, options: ReadOptions = _DEFAULTS, report: Report | None =
             empty = False
             yield _prefixed(batch, options.id_prefix)
     except RefusalError as error:
-        message = f"{input.name}{f', line {error.line}' if error.line else ''}: {error}"
+        message = error.located(input.name)
         if input.named or not isinstance(error, UnknownFormatError):
             raise InputError(message) from None
         report.skipped.clear()
@@ -59,13 +59,6 @@ def _batches(input: Input, options: ReadOptions, report: Report) -> Batches:
             yield from Unpacker(input, options, report).read(file)
 
 
-class _Strict(Context):
-    def skip(self, error: SkipError) -> None:
-        if error.reason == BAD_LINE:
-            raise RefusalError(f"{error.cause}.", self.line)
-        super().skip(error)
-
-
 def read_objects(
     objects: Iterable[Mapping[str, Any]], options: ReadOptions = _DEFAULTS, report: Report | None = None
 ) -> list[Record]:
@@ -77,7 +70,7 @@ def read_objects(
     """
     if isinstance(objects, Mapping):
         objects = [objects]
-    context = _Strict(options, Report() if report is None else report)
+    context = StrictContext(options, Report() if report is None else report)
     reader = JsonReader(context)
     try:
         batches = context.batches(enumerate(objects, 1), lambda value: reader.records(_encoded(value)))

@@ -8,6 +8,8 @@ BAD_LINE = "bad line"
 NOT_PUBLIC = "not public"
 NOT_A_POST = "not a post"
 
+TOO_DEEP = "its arrays or objects are nested too deeply"
+
 LINES_KEPT = 5
 
 
@@ -30,6 +32,9 @@ class RefusalError(InputError):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
+
+    def located(self, name: str) -> str:
+        return f"{name}{f', line {self.line}' if self.line else ''}: {self}"
 
 
 class UnknownFormatError(RefusalError):

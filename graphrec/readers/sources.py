@@ -1,6 +1,7 @@
 """From what the user names to a list of inputs."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from glob import glob
@@ -11,6 +12,8 @@ from graphrec.errors import InputError
 from graphrec.readers.formats.x_archive import archive_parts
 
 STANDARD_INPUT = "standard input"
+
+_BESIDE_AN_OUTBOX = re.compile(r"(actor|likes|bookmarks)\.json|(avatar|header)\.\w+|media_attachments")
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,8 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Input]:
         if parts := archive_parts([str(path) for path in sorted(data.glob("*.js"))]):
             yield from (_file(Path(part), named=True) for part in parts)
             paths = [path for path in paths if path.is_file() and path.suffix not in (".js", ".html")]
+    if (folder / "outbox.json").is_file() and (folder / "actor.json").is_file():  # an unpacked Mastodon export
+        paths = [path for path in paths if not _BESIDE_AN_OUTBOX.fullmatch(path.name)]
     for path in paths:
         if path.is_dir():
             yield from _walk(path, seen)

@@ -1,7 +1,8 @@
 """From rows of cells to records, whatever held them: finds the header, then the format."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from graphrec.readers.context import Batches, Context, Header, Row, TableFormat
 from graphrec.readers.formats import TABLE_FORMATS, plain
@@ -9,6 +10,7 @@ from graphrec.readers.report import RefusalError, SkipError, UnknownFormatError
 from graphrec.records import Record
 
 HEADER_SEARCH_ROWS = 30
+_BLOCK_ROWS = 256
 
 BARE_ID = re.compile(r"""["']?(\d{6,}|\d\.\d+E\+\d+|at://\S+|https?://\S+/(status|statuses|post|@[^/]+)/\S+)["']?""")
 ONLY_IDS = (
@@ -26,7 +28,7 @@ def no_header(rows: Sequence[Row], context: Context) -> RefusalError:
     filled = [cells for row in rows if (cells := [cell.strip() for cell in row if cell.strip()])]
     body = filled[1:] or filled
     if body and all(len(cells) <= 2 and BARE_ID.fullmatch(cells[-1]) for cells in body):
-        return RefusalError(ONLY_IDS)
+        return UnknownFormatError(ONLY_IDS)
     headers = [Header(row, context.options) for row in filled]
     best = max(headers, key=lambda header: (len(header.roles), len(header.names)), default=None)
     if best is None or len(best.names) < 2 or not all(name.isprintable() for name in best.names):
@@ -42,7 +44,7 @@ def read_rows(rows: Iterable[tuple[int, Row]], context: Context) -> Batches:
     for _, names in rows:
         header = Header(names, context.options)
         if format := table_format(header):
-            return context.batches(rows, _Body(header, format, context).records)
+            return _Body(header, format, context).batches(rows)
         seen.append(names)
         if len(seen) == HEADER_SEARCH_ROWS:
             break
@@ -66,8 +68,29 @@ class _Body:
         self._user_column = header.roles.get("user") or header.roles.get("handle") or header.names[-1]
         self._user_position = header.names.index(self._user_column)
         self._read = format.reader(header, self._context)
+        self._read_columns = format.column_reader and format.column_reader(header, self._context)
 
-    def records(self, row: Row) -> Sequence[Record]:
+    def batches(self, rows: Iterator[tuple[int, Row]]) -> Batches:
+        if not self._read_columns:
+            return self._context.batches(rows, self._records)
+        return self._context.batches(
+            self._in_blocks(rows), lambda value: value if type(value) is tuple else self._records(value)
+        )
+
+    def _in_blocks(self, rows: Iterator[tuple[int, Row]]) -> Iterator[tuple[int, Row | tuple[Record, ...]]]:
+        """The records of each clean block of rows, and the rows of any other."""
+        while block := list(islice(rows, _BLOCK_ROWS)):
+            cells = [row for _, row in block]
+            try:
+                if not self._read_columns or set(map(len, cells)) != {self._width}:
+                    raise SkipError
+                records = tuple(self._read_columns(list(zip(*cells, strict=True))))
+            except (SkipError, RefusalError):
+                yield from block
+            else:
+                yield block[0][0], records
+
+    def _records(self, row: Row) -> Sequence[Record]:
         try:
             if len(row) != self._width:
                 return self._read(self._fitted(row))

@@ -1,7 +1,6 @@
 """When two addresses are the same page, and where the addresses in a text are. Nothing is ever fetched."""
 
 import re
-from functools import lru_cache
 
 from graphrec.records import Link, bounded
 
@@ -22,10 +21,12 @@ _PARTS = re.compile(r"https?://(?:[^/@]*@)?([^/]*)([^?#]*)(?:\?([^#]*))?(.*)")
 _WELL_SPELLED = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\\]+", re.IGNORECASE | re.ASCII)
 
 # An address ends at a space, a quotation mark, an invisible mark, CJK punctuation or an emoji.
-_ENDS = r"\s<>\"\x00-\x1f“”«»\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\u2190-\u2bff\u3001-\u3003\u3008-\u3011"
+# Spaces are spelled out, since a class with `\s` in it is much slower.
+_ENDS = r"\x00-\x20\x85\xa0\u1680\u2000-\u200b\u2028-\u202f\u205f\u3000"
+_ENDS += r"<>\"“”«»\u200e\u200f\u2060-\u2069\u2190-\u2bff\u3001-\u3003\u3008-\u3011"
 _ENDS += r"！（），：；？\ufe0f\ufffc\ufffd\U0001f000-\U0001faff"
 # Starts at `://` and looks back for the scheme, since a search for a literal is many times quicker.
-_IN_TEXT = re.compile(rf"://(?:(?<=([hH][tT][tT][pP][sS])://)|(?<=([hH][tT][tT][pP])://))([^{_ENDS}]+)")
+_IN_TEXT = re.compile(rf"://(?:(?<=([hH][tT][tT][pP][sS])://)|(?<=([hH][tT][tT][pP])://))([!#-;=?-~]*+[^{_ENDS}]*+)")
 _FINAL_PUNCTUATION = frozenset(".,;:!?'‘’*…)]}")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
@@ -36,15 +37,12 @@ def parse_link(url: str) -> Link | None:
     >>> parse_link("https://www.Example.org/owls/?utm_source=feed&b=2&a=1")
     Link(key='example.org/owls?a=1&b=2', url='https://www.Example.org/owls/?b=2&a=1')
     """
-    return _parse(url) if len(url) <= MAX_URL_LENGTH else None
-
-
-@lru_cache(maxsize=16384)
-def _parse(url: str) -> Link | None:
+    if len(url) > MAX_URL_LENGTH:
+        return None
     parts = _NORMAL.fullmatch(url)
     if parts is None:
         normal = _normalized(url)
-        if (parts := _PARTS.fullmatch(normal)) is None:
+        if (parts := _PARTS.fullmatch(normal)) is None or len(normal) > MAX_URL_LENGTH:
             return None
         if not _WELL_SPELLED.fullmatch(url):
             url = normal
@@ -126,7 +124,7 @@ def find_urls(text: str) -> list[str]:
     """
     urls = []
     for secure, plain, rest in _IN_TEXT.findall(text):
-        if rest[-1] in _FINAL_PUNCTUATION:
+        if rest[-1:] in _FINAL_PUNCTUATION:
             rest = _trimmed(rest[: MAX_URL_LENGTH + 1])
         if rest and "…" not in rest:
             urls.append(f"{secure or plain}://{rest}")

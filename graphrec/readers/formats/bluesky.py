@@ -67,9 +67,10 @@ class AtRecord(Struct, rename="camel", gc=False):
 def record_time(record: AtRecord, seen: int) -> int:
     """The author's clock may say anything, so it counts only where it is earlier than the server's."""
     try:
-        return min(api_time(record.created_at), seen)
+        claimed = api_time(record.created_at)
     except SkipError:
         return seen
+    return claimed if claimed < seen else seen
 
 
 def bluesky_post(uri: str, did: str, time: int, record: AtRecord, handle: str = "") -> Post:

@@ -1,6 +1,7 @@
 """The rows that `export` writes. They read back to exactly the records that they were made from."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ MARK = "graphrec"
 """The key that tells these rows from plain ones. Its value is the version of their layout."""
 
 _TYPES = {Post: "post", Like: "like", Follow: "follow", Interaction: "interaction", Rename: "rename", Delete: "delete"}
+_link = lru_cache(maxsize=16384)(parse_link)
 _IN_EVERY_ROW = {"id": "", "user": "", "time": None, "text": "", "links": (), "hashtags": ()}
 
 
@@ -84,18 +86,18 @@ _TARGETS: dict[str, tuple[type[Like | Follow | Interaction | Rename], str]] = {
 }
 
 
-def _post(row: _Post) -> Post:
-    if not row.user and not row.via:
+def _post(row: _Post, time: int) -> Post:
+    if not (row.user or row.via):
         raise SkipError("a record lacks the field `user`")
     if row.repost_of:
         row.text, row.links, row.hashtags = "", (), ()
     return Post(
         row.id,
         row.user,
-        api_time(row.time or ""),
+        time,
         row.text,
         row.handle,
-        tuple(filter(None, map(parse_link, row.links))) if row.links else (),
+        tuple(filter(None, map(_link, row.links))) if row.links else (),
         row.hashtags,
         row.mentions,
         row.repost_of,
@@ -110,14 +112,18 @@ def _post(row: _Post) -> Post:
 
 
 def _records(row: _Row, context: Context) -> Sequence[Record]:
-    if row.type == "post":
-        return [_post(row), *map(_post, row.copies)] if row.copies else (_post(row),)
     if row.type == "delete":
         return (Delete(row.id),)
+    time = api_time(row.time or "")
+    if row.type == "post":
+        posts = [_post(row, time)]
+        for copy in row.copies:
+            posts.append(_post(copy, time if copy.time == row.time else api_time(copy.time or "")))
+        return posts
     kind, field = _TARGETS[row.type]
     if not row.user or not (target := getattr(row, field)):
         raise SkipError(f"a record lacks the field `{field if row.user else 'user'}`")
-    return (kind(row.id, row.user, api_time(row.time or ""), target),)
+    return (kind(row.id, row.user, time, target),)
 
 
 FORMAT = JsonFormat("graphrec export", ({MARK, "id"},), _Row, _records)

@@ -6,12 +6,25 @@ from functools import lru_cache
 
 import msgspec
 from msgspec import UNSET, Raw, Struct, UnsetType
+from xxhash import xxh3_128_hexdigest
 
 from graphrec.readers.columns import plain_name
 from graphrec.readers.context import Context, JsonFormat
 from graphrec.readers.posts import MAX_HANDLE_LENGTH, Count, Handle, identifier, make_post, unescape
 from graphrec.readers.report import SkipError
-from graphrec.records import UNDATED, Delete, Follow, Interaction, Like, Post, Record, Rename, derived_id, handle_key
+from graphrec.records import (
+    MAX_KEY_LENGTH,
+    UNDATED,
+    Delete,
+    Follow,
+    Interaction,
+    Like,
+    Post,
+    Record,
+    Rename,
+    derived_id,
+    handle_key,
+)
 from graphrec.text.links import typed_link
 
 Key = str | int | float | None
@@ -46,7 +59,7 @@ class Plain(Struct, gc=False):
 def records(plain: Plain, context: Context, names_are_handles: bool = True) -> Sequence[Record]:
     """`names_are_handles` is False where a column's name says that it holds account ids."""
     kind = plain.type if plain.type in _KINDS else _kind(plain)
-    id = reference(plain.id, "id")
+    id = None if plain.id is None else reference(plain.id, "id")
     if kind == "delete":
         return (Delete(identifier(id or "", "id")),)
     user, handle = account(plain.user, plain.handle, names_are_handles and kind != "interaction")
@@ -54,7 +67,7 @@ def records(plain: Plain, context: Context, names_are_handles: bool = True) -> S
         raise SkipError("a record lacks the field `time`")
     time = UNDATED if plain.time is None else context.dates.read(plain.time)
     if kind == "interaction":
-        return (interaction(user, time, identifier(_given(plain.item), "item")),)
+        return interactions([user], [time], [identifier(_given(plain.item), "item")])
     if kind == "like":
         post = identifier(_given(plain.post), "post")
         return (Like(id or derived_id("like", user, post, time), user, time, post),)
@@ -84,8 +97,10 @@ def _kind(plain: Plain) -> str:
 
 def posts(plain: Plain, id: str | None, user: str, handle: str, time: int, names_are_handles: bool) -> list[Post]:
     text = unescape((plain.text or "").strip())
-    original = reference(plain.repost_of, "repost_of")
-    urls, tags, mentions = words(plain.links), words(plain.hashtags), words(plain.mentions)
+    original = None if plain.repost_of is None else reference(plain.repost_of, "repost_of")
+    urls = tags = mentions = None
+    if (plain.links, plain.hashtags, plain.mentions) != (None, None, None):
+        urls, tags, mentions = words(plain.links), words(plain.hashtags), words(plain.mentions)
     id = id or derived_id(user, time, text or original or urls)
     post = make_post(
         original or id,
@@ -96,8 +111,8 @@ def posts(plain: Plain, id: str | None, user: str, handle: str, time: int, names
         urls and [link.url for url in urls if "." in url and (link := typed_link(url))],
         tags and [tag for cell in tags for tag in re.split("[,;]", cell)],
         mentions and [account_reference(name[:MAX_HANDLE_LENGTH], names_are_handles) for name in mentions],
-        quote_of=reference(plain.quote_of, "quote_of"),
-        reply_to=reference(plain.reply_to, "reply_to"),
+        quote_of=None if plain.quote_of is None else reference(plain.quote_of, "quote_of"),
+        reply_to=None if plain.reply_to is None else reference(plain.reply_to, "reply_to"),
         via=id if original else "",
         lang=plain.lang,
         statuses=None if original else plain.statuses,
@@ -111,10 +126,15 @@ def posts(plain: Plain, id: str | None, user: str, handle: str, time: int, names
     return [repost, post] if text or post.links or post.hashtags else [repost]
 
 
-def interaction(user: str, time: int, item: str) -> Interaction:
-    return Interaction(derived_id(user, item, time), user, time, item)
+def interactions(users: Sequence[str], times: Sequence[int], items: Sequence[str]) -> list[Record]:
+    """Their ids come from a hash five times quicker than `derived_id`'s, which would take longer than the reading."""
+    return [
+        Interaction(xxh3_128_hexdigest(f"{user}\0{item}\0{time}".encode())[:24], user, time, item)
+        for user, time, item in zip(users, times, items, strict=True)
+    ]
 
 
+@lru_cache(maxsize=16384, typed=True)
 def account(user: Key, handle: str | None, name_is_handle: bool, column: str = "user") -> tuple[str, str]:
     """An author's id and handle. A name that comes alone is a handle, unless it is a number or an address."""
     if handle:
@@ -141,6 +161,8 @@ def holds_ids(column: str) -> bool:
 
 
 def reference(value: Key, column: str) -> str | None:
+    if type(value) is str and value.isdecimal() and len(value) <= MAX_KEY_LENGTH:
+        return value
     return None if value is None or value in _MISSING or str(value).isspace() else identifier(value, column)
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from graphrec.readers.context import Context, Header, Row, RowReader, TableFormat
+from graphrec.readers.context import ColumnReader, Context, Header, Row, RowReader, TableFormat
 from graphrec.readers.formats import plain
-from graphrec.readers.posts import identifier, is_rounded, make_post, tweet_id, unescape
+from graphrec.readers.posts import identifier, identifiers, is_rounded, make_post, tweet_id, unescape
 from graphrec.readers.report import SkipError
 from graphrec.records import UNDATED, Follow, Record, derived_id
 from graphrec.text.links import link_key
@@ -27,10 +27,14 @@ def whole_id(id: str, addresses: Sequence[str]) -> str:
     return id
 
 
+def _time_is_split(header: Header, context: Context) -> bool:
+    return header.has("date", "time") and not header.has("created_at") and "time" not in context.options.columns
+
+
 def _time_reader(header: Header, context: Context) -> Callable[[str, Row], int]:
     """The date and the time of day may have a column each."""
     read = context.dates.read
-    if not header.has("date", "time") or header.has("created_at") or "time" in context.options.columns:
+    if not _time_is_split(header, context):
         return lambda cell, row: read(cell)
     cells = header.cells("date", "time")
 
@@ -80,16 +84,34 @@ def _posts(header: Header, context: Context) -> RowReader:
     return records
 
 
+def _interaction_columns(header: Header) -> tuple[str, str, str]:
+    return header.roles.get("user") or header.roles["handle"], header.roles["time"], header.roles["item"]
+
+
 def _interactions(header: Header, context: Context) -> RowReader:
-    user_role = "user" if "user" in header.roles else "handle"
-    cells, read_time = header.role_cells(user_role, "item", "time"), _time_reader(header, context)
-    user_column, item_column = header.roles[user_role], header.roles["item"]
+    user_column, _, item_column = columns = _interaction_columns(header)
+    cells, read_time = header.cells(*columns), _time_reader(header, context)
 
     def records(row: Row) -> Sequence[Record]:
-        user, item, time = cells(row)
-        return (plain.interaction(identifier(user, user_column), read_time(time, row), identifier(item, item_column)),)
+        user, time, item = cells(row)
+        return plain.interactions(
+            [identifier(user, user_column)], [read_time(time, row)], [identifier(item, item_column)]
+        )
 
     return records
+
+
+def _many_interactions(header: Header, context: Context) -> ColumnReader | None:
+    user_column, _, item_column = names = _interaction_columns(header)
+    pick = header.cells(*names)
+
+    def records(columns: list[tuple[str, ...]]) -> list[Record]:
+        users, times, items = pick(columns)
+        return plain.interactions(
+            identifiers(users, user_column), context.dates.read_all(times), identifiers(items, item_column)
+        )
+
+    return None if _time_is_split(header, context) else records
 
 
 def _follows(header: Header, context: Context) -> RowReader:
@@ -125,6 +147,6 @@ def _is_follows(header: Header) -> bool:
     return _has(header, "followee") and "text" not in header.roles
 
 
-INTERACTIONS = TableFormat("table of interactions", _is_interactions, _interactions)
+INTERACTIONS = TableFormat("table of interactions", _is_interactions, _interactions, _many_interactions)
 POSTS = TableFormat("table of posts", _is_posts, _posts)
 FOLLOWS = TableFormat("table of follows", _is_follows, _follows)

@@ -6,7 +6,7 @@ from graphrec.readers.context import Context, JsonFormat
 from graphrec.readers.dates import api_time
 from graphrec.readers.posts import Count, Handle, Id, Reference, copies, make_post, mention, tweet_version, unescape
 from graphrec.readers.report import NOT_A_POST, SkipError
-from graphrec.records import Post
+from graphrec.records import Post, Record
 
 
 class _Url(Struct, gc=False):
@@ -84,6 +84,7 @@ class _Lookup:
     def __init__(self, includes: _Includes) -> None:
         self._users = {user.id: user for user in includes.users}
         self._tweets = {tweet.id: tweet for tweet in includes.tweets}
+        self._contents: dict[str, Post] = {}
 
     def author(self, tweet: _Tweet) -> _User:
         return tweet.author or self._users.get(tweet.author_id, _NOBODY)
@@ -97,16 +98,20 @@ class _Lookup:
     def carried(self, tweet: _Tweet | None, time: int) -> list[Post]:
         if tweet is None or tweet.text is None or self.author(tweet).protected:
             return []
-        return [self.content(tweet, api_time(tweet.created_at) if tweet.created_at else time)]
+        if not tweet.created_at or tweet.id not in self._tweets:
+            return [self.content(tweet, api_time(tweet.created_at) if tweet.created_at else time)]
+        if tweet.id not in self._contents:  # many tweets of a page pass on the same one
+            self._contents[tweet.id] = self.content(tweet, api_time(tweet.created_at))
+        return [self._contents[tweet.id]]
 
     def content(self, tweet: _Tweet, time: int) -> Post:
         body, author = tweet.note_tweet or tweet, self.author(tweet)
-        quoted, parent = self.referenced(tweet, "quoted"), self.referenced(tweet, "replied_to")
+        others = {entry.type: entry.id for entry in tweet.referenced_tweets} if tweet.referenced_tweets else {}
         urls = tags = mentions = None
         if entities := body.entities:
-            urls = [url.unwound_url or url.expanded_url or url.url for url in entities.urls]
-            tags = [tag.tag for tag in entities.hashtags]
-            mentions = [mention(user.id, user.username) for user in entities.mentions]
+            urls = [url.unwound_url or url.expanded_url or url.url for url in entities.urls] if entities.urls else ()
+            tags = [tag.tag for tag in entities.hashtags] if entities.hashtags else ()
+            mentions = [mention(user.id, user.username) for user in entities.mentions] if entities.mentions else ()
         post = make_post(
             tweet.id,
             tweet.author_id,
@@ -116,8 +121,8 @@ class _Lookup:
             urls,
             tags,
             mentions,
-            quote_of=quoted.id if quoted else None,
-            reply_to=parent.id if parent else None,
+            quote_of=others.get("quoted"),
+            reply_to=others.get("replied_to"),
             lang=tweet.lang,
             statuses=author.public_metrics.tweet_count,
             followers=author.public_metrics.followers_count,
@@ -136,6 +141,8 @@ def _tweet_records(tweet: _Tweet, context: Context, lookup: _Lookup = _NO_INCLUD
         raise SkipError(f"a tweet lacks the field {missing} (fetch it with tweet.fields=author_id,created_at)")
     author, time = lookup.author(tweet), api_time(tweet.created_at)
     context.require_public(not author.protected)
+    if not tweet.referenced_tweets:
+        return [lookup.content(tweet, time)]
     if original := lookup.referenced(tweet, "retweeted"):
         carried = lookup.carried(original, time)
         post = Post(
@@ -161,14 +168,9 @@ def _tweet_records(tweet: _Tweet, context: Context, lookup: _Lookup = _NO_INCLUD
     return [post, *copies(post, carried)] if carried else [post]
 
 
-def _page_records(page: _Page, context: Context) -> list[Post]:
-    lookup, records = _Lookup(page.includes), []
-    for tweet in page.data if isinstance(page.data, list) else [page.data]:
-        try:
-            records += _tweet_records(tweet, context, lookup)
-        except SkipError as error:
-            context.skip(error)
-    return records
+def _page_records(page: _Page, context: Context) -> list[Record]:
+    lookup, tweets = _Lookup(page.includes), page.data if isinstance(page.data, list) else [page.data]
+    return context.each(tweets, lambda tweet: _tweet_records(tweet, context, lookup))
 
 
 PAGES = JsonFormat("Twitter v2", ({"data"},), _Page, _page_records)

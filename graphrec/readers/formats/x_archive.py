@@ -20,6 +20,7 @@ from graphrec.times import SECOND
 Beside = Callable[[str], Iterator[bytes]]
 T = TypeVar("T")
 
+_ACCOUNT, _NOTES = "account.js", "note-tweet.js"
 _PART = re.compile(r"(?:^|/)tweets?(?:-part\d+)?\.js$")
 _ASSIGNMENT = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")
 
@@ -84,6 +85,10 @@ def archive_parts(names: Sequence[str]) -> list[str]:
     return [name for name in names if _PART.search(name)]
 
 
+def is_needed(name: str) -> bool:
+    return bool(_PART.search(name)) or name.rpartition("/")[2] in (_ACCOUNT, _NOTES)
+
+
 def is_script(head: bytes) -> bool:
     return _ASSIGNMENT.match(head) is not None
 
@@ -92,7 +97,7 @@ def read_script(head: bytes, rest: Iterator[bytes], context: Context, beside: Be
     assignment = _ASSIGNMENT.match(head)
     if assignment is None or assignment[1] not in (b"tweet", b"tweets"):
         raise UnknownFormatError("this part of an X archive holds no posts. Load the whole archive, or its tweets.js.")
-    owner = next((entry.account for entry in _entries(beside("account.js"), _AccountEntry)), None)
+    owner = next((entry.account for entry in _entries(beside(_ACCOUNT), _AccountEntry)), None)
     if owner is None:
         raise RefusalError(
             "its author is named in account.js, which is not beside it. Load the archive's zip or folder."
@@ -100,7 +105,7 @@ def read_script(head: bytes, rest: Iterator[bytes], context: Context, beside: Be
     context.report.format = "X archive"
     # A long post's whole text is tied to its tweet only by their time.
     notes: dict[int, list[_NoteCore]] = {}
-    for entry in _entries(beside("note-tweet.js"), _NoteEntry):
+    for entry in _entries(beside(_NOTES), _NoteEntry):
         try:
             notes.setdefault(api_time(entry.note_tweet.created_at) // SECOND, []).append(entry.note_tweet.core)
         except SkipError as error:
