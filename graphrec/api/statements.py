@@ -1,0 +1,98 @@
+"""What is in cypher/. `python -m graphrec.api.statements` writes it anew from the walks and the templates."""
+
+import textwrap
+from typing import Any
+
+from graphrec.recommenders import method_named
+from graphrec.recommenders.base import DEFAULT_PRESET, AnyRecommender
+from graphrec.recommenders.popular import Popular
+from graphrec.recommenders.similar import Similar
+from graphrec.stores.neo4j import calls
+from graphrec.stores.neo4j.files import FOLDER, literal
+from graphrec.stores.neo4j.layout import schema
+from graphrec.times import parse_time
+from graphrec.walks.plans import Plan, Query, WalkPlan
+from graphrec.walks.relations import KINDS, Kind
+
+PER_KIND = {
+    "blend": "Recommends by many walks, with a decay on every edge: the default method.",
+    "blend-fast": "Recommends by fewer walks than blend, with tighter caps.",
+    "hashtag": "Recommends by item similarity over users and hashtags (Yazdanfar, 2013).",
+    "stg": "Recommends by paths through users and their sessions (Chatterjee, Javed and Prakash).",
+    "popular": "Recommends what has been shared most lately.",
+    "similar": "Lists the items with the same sharers, hashtags and words as one item.",
+    "why": "Draws the heaviest paths by which blend gets from a user to one item.",
+}
+GENERAL = {
+    "sessions": "Draws a user's latest sessions, with their posts, links and hashtags.",
+    "neighbourhood": "Draws a hashtag's latest posts, with their authors, links and other hashtags.",
+    "user": "Finds the account that an id or a handle stands for, and its handles.",
+    "schema": "Creates the constraints and indexes. The first load runs it.",
+}
+
+_TIME = "2024-03-10T12:00:00Z"
+_EXAMPLES: dict[str, dict[str, Any]] = {
+    "sessions": {"user": "ana", "time": _TIME, "top": 3},
+    "neighbourhood": {"hashtag": "birds", "time": _TIME, "top": 15},
+    "user": {"user": "Ana", "handle": "@ana", "time": _TIME},
+}
+_ITEMS: dict[Kind, str] = {"links": "example.org/owls", "posts": "1", "items": "1"}
+
+
+def plan_of(recommender: AnyRecommender) -> Plan:
+    return recommender.plans[0] if isinstance(recommender, Popular) else recommender.plan  # type: ignore[attr-defined]
+
+
+def method_and_preset(name: str, preset: str = DEFAULT_PRESET) -> tuple[str, str]:
+    return {"blend-fast": ("blend", "fast"), "why": ("blend", DEFAULT_PRESET)}.get(name, (name, preset))
+
+
+def why_parameters(ranking: dict[str, Any], item: str) -> dict[str, Any]:
+    kept = ("user", "time", "top", "weights", "half_lives", "curves")
+    return {"item": item} | {name: ranking[name] for name in kept}
+
+
+def _example(name: str, kind: Kind) -> dict[str, Any]:
+    """With the method's defaults."""
+    if name == "similar":
+        plan: Plan = Similar(kind).plan
+    else:
+        method, preset = method_and_preset(name)
+        built = method_named(method)
+        plan = plan_of(built(kind, preset, built.parse(kind, preset, {}), None))
+    query = Query(_ITEMS[kind] if name == "similar" else "ana", parse_time(_TIME), 10)
+    parameters = calls.asked(query, False, lambda name: [name], from_item=name == "similar")
+    if isinstance(plan, WalkPlan):
+        parameters |= calls.walk_parameters(plan, _shape(name, kind))
+    else:
+        parameters |= calls.settings(plan, lambda name: [name])[1]
+    return why_parameters(parameters, _ITEMS[kind]) if name == "why" else parameters
+
+
+def _shape(name: str, kind: Kind) -> calls.Shape:
+    return calls.shipped_shapes(kind)["blend" if name == "why" else name]
+
+
+def _file(about: str, parameters: dict[str, Any] | None, text: str) -> str:
+    comment = textwrap.wrap(f"{about} Generated: see cypher/README.md.", 117)
+    return "".join(f"// {line}\n" for line in comment + [f":param {literal(parameters)}"] * bool(parameters)) + text
+
+
+def generated() -> dict[str, str]:
+    """Each file's text, by its path in cypher/."""
+    from graphrec.stores.neo4j.generating import statement, walks_statement
+
+    files = {f"{name}.cypher": _file(GENERAL[name], each, statement(name)) for name, each in _EXAMPLES.items()}
+    files["schema.cypher"] = _file(GENERAL["schema"], None, "".join(f"{each};\n" for each in schema()))
+    for kind in KINDS:
+        for name, about in PER_KIND.items():
+            is_walks = name not in ("hashtag", "stg")
+            text = walks_statement(_shape(name, kind), drawn=name == "why") if is_walks else statement(name, kind)
+            files[f"{kind}/{name}.cypher"] = _file(f"{about} For {kind}.", _example(name, kind), text)
+    return files
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        (FOLDER / path).parent.mkdir(exist_ok=True)
+        (FOLDER / path).write_text(text, encoding="utf-8")

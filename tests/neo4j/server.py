@@ -1,0 +1,85 @@
+"""A real Neo4j for tests and benchmarks. Only GRAPHREC_TEST_NEO4J can name one that is already running."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import neo4j
+
+PASSWORD = "only-for-graphrec-tests"
+VERSION = os.environ.get("GRAPHREC_TEST_NEO4J_VERSION", "5.26.30")
+_START_LIMIT = 600  # the first start fetches the jars
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def missing_tool():
+    """Why no server can be started, if so."""
+    has_java = os.environ.get("JAVA_HOME") or shutil.which("java")
+    return None if has_java and shutil.which("mvn") else "starting Neo4j needs Java 17 or later and Maven"
+
+
+class Server:
+    """One that is already running."""
+
+    def __init__(self, address, password):
+        self.address, self.password = address, password
+
+    def run(self, statement, **parameters):
+        with neo4j.GraphDatabase.driver(self.address, auth=("neo4j", self.password)) as driver, driver.session() as each:
+            return [row.values() for row in each.run(statement, parameters)]
+
+    def wipe(self):
+        """Leaves the indexes, which take seconds to make."""
+        self.run("MATCH ()-[e]->() CALL (e) { DELETE e } IN TRANSACTIONS")
+        self.run("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS")
+
+
+class OwnServer(Server):
+    """On free ports of the loopback address, with its data in `folder`."""
+
+    def __init__(self, folder, **environment):
+        self.folder, self.bolt, self.http = Path(folder), free_port(), free_port()
+        super().__init__(f"bolt://127.0.0.1:{self.bolt}", PASSWORD)
+        self.environment = {"NEO4J_PASSWORD": PASSWORD, "NEO4J_HEAP": "1500m", "NEO4J_REPLAN": "1h", **environment}
+        self.process = None
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def start(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        script, log = Path(__file__).with_name("serve.py"), self.folder / "console.log"
+        with log.open("w") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, script, self.folder, VERSION, str(self.bolt), str(self.http)],
+                env=os.environ | self.environment,
+                stdout=output,
+                stderr=output,
+            )
+        deadline = time.monotonic() + _START_LIMIT
+        while "Started." not in log.read_text():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise RuntimeError(f"Neo4j did not start:\n{log.read_text()[-3000:]}")
+            time.sleep(0.2)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
