@@ -12,6 +12,8 @@ import neo4j
 
 PASSWORD = "only-for-graphrec-tests"
 VERSION = os.environ.get("GRAPHREC_TEST_NEO4J_VERSION", "5.26.30")
+QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+"""For a short life, the optimising compiler costs more than it saves."""
 _START_LIMIT = 600  # the first start fetches the jars
 
 

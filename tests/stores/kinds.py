@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 import graphrec
-from tests.neo4j.server import OwnServer, Server, missing_tool
+from tests.neo4j.server import QUICK_START, OwnServer, Server, missing_tool
 
 STORE_KINDS = ["embedded", "neo4j"]
 
@@ -33,7 +33,7 @@ def own_neo4j(tmp_path_factory):
     if missing_tool():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(missing_tool())
     folder = tmp_path_factory.mktemp("neo4j")
-    server = OwnServer(folder)
+    server = OwnServer(folder, JAVA_TOOL_OPTIONS=QUICK_START)
     server.start()
     yield server
     server.kill()

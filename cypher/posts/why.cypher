@@ -1,0 +1,390 @@
+// Draws the heaviest paths by which blend gets from a user to one item. For posts. Generated: see cypher/README.md.
+// :param {item: '1', user: 'ana', time: '2024-03-10T12:00:00Z', top: 10, weights: {peers: 1.0, session: 0.15, leaders: 0.3, popular: 0.0007, wider_peers: 0.5, attention: 1.0, fans: 0.3, follows: 0.5, mentions: 0.7, tags: 0.7, tag_peers: 0.3, source: 1.5, words: 2.0}, half_lives: [60.0, 900.0, 10800.0, 172800.0, 2592000.0], curves: {peers: [2.0, 0.4, 0.2, 0.005, 0.002], session: [2.0, 0.4, 0.2, 0.005, 0.002], leaders: [2.0, 0.4, 0.2, 0.005, 0.002], popular: [2.0, 0.4, 0.2, 0.005, 0.002], wider_peers: [2.0, 0.4, 0.2, 0.005, 0.002], attention: [2.0, 0.4, 0.2, 0.005, 0.002], fans: [2.0, 0.4, 0.2, 0.005, 0.002], follows: [2.0, 0.4, 0.2, 0.005, 0.002], mentions: [2.0, 0.4, 0.2, 0.005, 0.002], tags: [2.0, 0.4, 0.2, 0.005, 0.002], tag_peers: [2.0, 0.4, 0.2, 0.005, 0.002], source: [2.0, 0.4, 0.2, 0.005, 0.002], words: [2.0, 0.4, 0.2, 0.005, 0.002]}}
+WITH $user AS name, $item AS wanted, datetime($time).epochSeconds * 1000000 + datetime($time).microsecond AS at, toInteger($top) AS top,
+  $weights AS weights, $curves AS curves, [seconds IN $half_lives | seconds * 1e6] AS halfLives
+// The user: by id, or else the last to use this handle or, failing that, the first. Then the user's handles.
+CALL (*) {
+  OPTIONAL MATCH (byId:User {id: name})
+  OPTIONAL MATCH (handle:Handle {id: '@' + toLower(ltrim(name, '@'))})
+  RETURN coalesce(byId, COLLECT {
+    MATCH ()<-[h:USES_HANDLE]-(holder) USING INDEX h:USES_HANDLE(target, at) WHERE h.target = handle.number AND h.at < at
+    RETURN holder ORDER BY h.target DESC, h.at DESC, holder.id DESC LIMIT 1 }[0], COLLECT {
+    MATCH ()<-[e:USES_HANDLE]-(holder) USING INDEX e:USES_HANDLE(target, at) WHERE e.target = handle.number AND e.at >= at
+    RETURN holder ORDER BY e.target, e.at, holder.id LIMIT 1 }[0]) AS me
+}
+WITH * WHERE me IS NOT NULL OR name IS NULL
+WITH *, COLLECT {
+  MATCH (me)-[e:HAS_HANDLE]->(handle) WHERE e.at < at AND me = COLLECT {
+    MATCH ()<-[h:USES_HANDLE]-(holder) USING INDEX h:USES_HANDLE(target, at) WHERE h.target = handle.number AND h.at < at
+    RETURN holder ORDER BY h.target DESC, h.at DESC, holder.id DESC LIMIT 1 }[0]
+  RETURN handle } AS handles
+
+// A frontier is a list of nodes, each with a weight, the time of the edge that led to it, and one trail to it.
+WITH *, [node IN [me] + handles WHERE node IS NOT NULL | {node: node, weight: 1.0, at: at, trail: []}] AS origin,
+  [{weight: 1.0, at: at, trail: []}] AS everyone
+
+// peers, leaders, source: the last 60 POST_FIRST_SHARED edges from each User (half-life 30d); keep 60.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.peers + weights.leaders + weights.source > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:POST_FIRST_SHARED]->(there) USING INDEX e:POST_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, there.id DESC LIMIT 60
+  }
+  WITH there, sum(weight * (1 + (at - since) / 2592000e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 60
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS peers1
+}
+
+// peers: the last 12 POST_FIRST_SHARED edges into each Tweet; keep 30.
+CALL (at, me, weights, peers1) {
+  UNWIND CASE WHEN weights.peers > 0 THEN peers1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight / (COUNT { (here)<-[:POST_FIRST_SHARED]-() }
+    - COUNT { MATCH ()<-[e:POST_FIRST_SHARED]-() USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+  CALL (here, me, at) {
+    MATCH ()<-[e:POST_FIRST_SHARED]-(there) USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 12
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 30
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS peers2
+}
+
+// session: the last 10 POST_FIRST_SHARED edges from each User (half-life 1h); keep 10.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.session > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:POST_FIRST_SHARED]->(there) USING INDEX e:POST_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, there.id DESC LIMIT 10
+  }
+  WITH there, sum(weight * (1 + (at - since) / 3600e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 10
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS session1
+}
+
+// session: the last 12 POST_FIRST_SHARED edges into each Tweet; keep 30.
+CALL (at, me, weights, session1) {
+  UNWIND CASE WHEN weights.session > 0 THEN session1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight / (COUNT { (here)<-[:POST_FIRST_SHARED]-() }
+    - COUNT { MATCH ()<-[e:POST_FIRST_SHARED]-() USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+  CALL (here, me, at) {
+    MATCH ()<-[e:POST_FIRST_SHARED]-(there) USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 12
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 30
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS session2
+}
+
+// leaders: the last 10 POST_FIRST_SHARED edges into each Tweet before the user's own (half-life 1h); keep 15.
+CALL (at, me, weights, peers1) {
+  UNWIND CASE WHEN weights.leaders > 0 THEN peers1 END AS entry
+  WITH entry, entry.node AS here, entry.at AS until
+  WITH *, entry.weight / (COUNT { (here)<-[:POST_FIRST_SHARED]-() }
+    - COUNT { MATCH ()<-[e:POST_FIRST_SHARED]-() USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= until }) ^ 0.5 AS weight
+  CALL (here, me, at, until) {
+    MATCH ()<-[e:POST_FIRST_SHARED]-(there) USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < until AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 10
+  }
+  WITH there, sum(weight * (1 + (until - since) / 3600e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 15
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS leaders2
+}
+
+// wider_peers: the last 60 LINK_FIRST_SHARED edges from each User (half-life 30d); keep 60.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.wider_peers > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:LINK_FIRST_SHARED]->(there) USING INDEX e:LINK_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, there.id DESC LIMIT 60
+  }
+  WITH there, sum(weight * (1 + (at - since) / 2592000e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 60
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS wider_peers1
+}
+
+// wider_peers: the last 12 LINK_FIRST_SHARED edges into each URL; keep 30.
+CALL (at, me, weights, wider_peers1) {
+  UNWIND CASE WHEN weights.wider_peers > 0 THEN wider_peers1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight / (COUNT { (here)<-[:LINK_FIRST_SHARED]-() }
+    - COUNT { MATCH ()<-[e:LINK_FIRST_SHARED]-() USING INDEX e:LINK_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+  CALL (here, me, at) {
+    MATCH ()<-[e:LINK_FIRST_SHARED]-(there) USING INDEX e:LINK_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 12
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 30
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS wider_peers2
+}
+
+// attention: the last 60 ATTENDS edges from each User (half-life 30d); keep 25.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.attention > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:ATTENDS]->(account) USING INDEX e:ATTENDS(source, at) WHERE e.source = here.number AND e.at < at
+    WITH e, account, CASE WHEN account:Handle THEN COLLECT {
+      MATCH ()<-[h:USES_HANDLE]-(holder) USING INDEX h:USES_HANDLE(target, at) WHERE h.target = account.number AND h.at < at
+      RETURN holder ORDER BY h.target DESC, h.at DESC, holder.id DESC LIMIT 1 }[0] ELSE account END AS there
+    WHERE there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, account.id DESC LIMIT 60
+  }
+  WITH there, sum(weight * (1 + (at - since) / 2592000e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 25
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS attention1
+}
+
+// fans: the last 60 ATTENDS edges into each User (half-life 30d); keep 25.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.fans > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()<-[e:ATTENDS]-(there) USING INDEX e:ATTENDS(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 60
+  }
+  WITH there, sum(weight * (1 + (at - since) / 2592000e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 25
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS fans1
+}
+
+// follows: the last 100 FOLLOWS edges from each User; keep 100.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.follows > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:FOLLOWS]->(account) USING INDEX e:FOLLOWS(source, at) WHERE e.source = here.number AND e.at < at
+    WITH e, account, CASE WHEN account:Handle THEN COLLECT {
+      MATCH ()<-[h:USES_HANDLE]-(holder) USING INDEX h:USES_HANDLE(target, at) WHERE h.target = account.number AND h.at < at
+      RETURN holder ORDER BY h.target DESC, h.at DESC, holder.id DESC LIMIT 1 }[0] ELSE account END AS there
+    WHERE there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, account.id DESC LIMIT 100
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 100
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS follows1
+}
+
+// tags, tag_peers: the last 40 USED_TAG edges from each User (half-life 7d); keep 10.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.tags + weights.tag_peers > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:USED_TAG]->(there) USING INDEX e:USED_TAG(source, at) WHERE e.source = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, there.id DESC LIMIT 40
+  }
+  WITH there, sum(weight * (1 + (at - since) / 604800e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 10
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS tags1
+}
+
+// tag_peers: the last 15 USED_TAG edges into each Hashtag; keep 15.
+CALL (at, me, weights, tags1) {
+  UNWIND CASE WHEN weights.tag_peers > 0 THEN tags1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight / (COUNT { (here)<-[:USED_TAG]-() }
+    - COUNT { MATCH ()<-[e:USED_TAG]-() USING INDEX e:USED_TAG(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+  CALL (here, me, at) {
+    MATCH ()<-[e:USED_TAG]-(there) USING INDEX e:USED_TAG(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 15
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 15
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS tag_peers2
+}
+
+// source: the last 1 WRITTEN_BY edges from each Tweet; keep 30.
+CALL (at, me, weights, peers1) {
+  UNWIND CASE WHEN weights.source > 0 THEN peers1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH (here)-[e:WRITTEN_BY]->(there) WHERE e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.at DESC, there.id DESC LIMIT 1
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 30
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS source2
+}
+
+// words: the last 20 POST_FIRST_SHARED edges from each User (half-life 2d); keep 20.
+CALL (at, me, weights, origin) {
+  UNWIND CASE WHEN weights.words > 0 THEN origin END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH ()-[e:POST_FIRST_SHARED]->(there) USING INDEX e:POST_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.source DESC, e.at DESC, there.id DESC LIMIT 20
+  }
+  WITH there, sum(weight * (1 + (at - since) / 172800e6) ^ -1.5) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 20
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS words1
+}
+
+// words: the last 50 POST_HAS_WORD edges from each Tweet; keep 60.
+CALL (at, me, weights, words1) {
+  UNWIND CASE WHEN weights.words > 0 THEN words1 END AS entry
+  WITH entry, entry.node AS here
+  WITH *, entry.weight AS weight
+  CALL (here, me, at) {
+    MATCH (here)-[e:POST_HAS_WORD]->(there) WHERE e.at < at AND there <> me
+    RETURN there, e, e.at AS since ORDER BY e.at DESC, there.id DESC LIMIT 50
+  }
+  WITH there, sum(weight) AS weight,
+    max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 60
+  WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
+  RETURN [each IN kept | each{.*, weight: each.weight / total}] AS words2
+}
+
+// The last steps. Walks that end alike take theirs together, and an edge's decay is their curves' mix of half-lives.
+CALL (*) {
+  CALL (*) {
+    // the last 8 POST_FIRST_SHARED edges from each User.
+    UNWIND [['peers', peers2], ['session', session2], ['leaders', leaders2], ['wider_peers', wider_peers2], ['attention', attention1], ['fans', fans1], ['follows', follows1], ['tag_peers', tag_peers2]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, (COUNT { (here)-[:POST_FIRST_SHARED]->() }
+      - COUNT { MATCH ()-[e:POST_FIRST_SHARED]->() USING INDEX e:POST_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at >= at }) ^ -0.5 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()-[e:POST_FIRST_SHARED]->(item) USING INDEX e:POST_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.source DESC, e.at DESC, item.id DESC LIMIT 8
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+    UNION ALL
+    // the last 120 POST_FIRST_SHARED edges of everybody.
+    UNWIND [['popular', everyone]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, 1.0 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()-[e:POST_FIRST_SHARED]->(item) USING INDEX e:POST_FIRST_SHARED(at) WHERE e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.at DESC, item.id DESC LIMIT 120
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+    UNION ALL
+    // the last 20 POST_ADDRESSED_TO edges into each User.
+    UNWIND [['mentions', origin]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, 1.0 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()<-[e:POST_ADDRESSED_TO]-(item) USING INDEX e:POST_ADDRESSED_TO(target, at) WHERE e.target = here.number AND e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.target DESC, e.at DESC, item.id DESC LIMIT 20
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+    UNION ALL
+    // the last 10 POST_SHARED_WITH_TAG edges into each Hashtag.
+    UNWIND [['tags', tags1]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, (COUNT { (here)<-[:POST_SHARED_WITH_TAG]-() }
+      - COUNT { MATCH ()<-[e:POST_SHARED_WITH_TAG]-() USING INDEX e:POST_SHARED_WITH_TAG(target, at) WHERE e.target = here.number AND e.at >= at }) ^ -0.5 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()<-[e:POST_SHARED_WITH_TAG]-(item) USING INDEX e:POST_SHARED_WITH_TAG(target, at) WHERE e.target = here.number AND e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.target DESC, e.at DESC, item.id DESC LIMIT 10
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+    UNION ALL
+    // the last 6 WRITTEN_BY edges into each User.
+    UNWIND [['source', source2]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, (COUNT { (here)<-[:WRITTEN_BY]-() }
+      - COUNT { MATCH ()<-[e:WRITTEN_BY]-() USING INDEX e:WRITTEN_BY(target, at) WHERE e.target = here.number AND e.at >= at }) ^ -0.5 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()<-[e:WRITTEN_BY]-(item) USING INDEX e:WRITTEN_BY(target, at) WHERE e.target = here.number AND e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.target DESC, e.at DESC, item.id DESC LIMIT 6
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+    UNION ALL
+    // the last 12 POST_HAS_WORD edges into each Word.
+    UNWIND [['words', words2]] AS pair
+    WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
+    WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
+    UNWIND frontier AS entry
+    WITH entry.node AS here, collect({walk: walk, curve: curve, entry: entry}) AS visits,
+      sum(entry.weight * curve[0]) AS c0, sum(entry.weight * curve[1]) AS c1, sum(entry.weight * curve[2]) AS c2, sum(entry.weight * curve[3]) AS c3, sum(entry.weight * curve[4]) AS c4
+    WITH *, (COUNT { (here)<-[:POST_HAS_WORD]-() }
+      - COUNT { MATCH ()<-[e:POST_HAS_WORD]-() USING INDEX e:POST_HAS_WORD(target, at) WHERE e.target = here.number AND e.at >= at }) ^ -0.7 AS damping,
+      halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
+    CALL (here, at) {
+      MATCH ()<-[e:POST_HAS_WORD]-(item) USING INDEX e:POST_HAS_WORD(target, at) WHERE e.target = here.number AND e.at < at
+      RETURN item, e, e.at AS since ORDER BY e.target DESC, e.at DESC, item.id DESC LIMIT 12
+    }
+    RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
+      damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
+  }
+  WITH item, arrival WHERE wanted IN [item.id, item.url]
+  UNWIND arrival[0] AS visit
+  RETURN visit.walk AS walk, visit.entry.trail + [arrival[3]] AS path,
+    arrival[1] * visit.entry.weight * (visit.curve[0] * (halfLives[0] + (at - arrival[2])) ^ -1.5 + visit.curve[1] * (halfLives[1] + (at - arrival[2])) ^ -1.5 + visit.curve[2] * (halfLives[2] + (at - arrival[2])) ^ -1.5 + visit.curve[3] * (halfLives[3] + (at - arrival[2])) ^ -1.5 + visit.curve[4] * (halfLives[4] + (at - arrival[2])) ^ -1.5) AS mass
+  ORDER BY mass DESC, walk
+}
+WITH top, collect({walk: walk, mass: mass, path: path}) AS paths
+UNWIND paths[..top] AS each
+RETURN each.walk AS walk, each.mass AS mass, each.path AS path
