@@ -36,7 +36,10 @@ class Server:
         self.address, self.password = address, password
 
     def run(self, statement, **parameters):
-        with neo4j.GraphDatabase.driver(self.address, auth=("neo4j", self.password)) as driver, driver.session() as each:
+        with (
+            neo4j.GraphDatabase.driver(self.address, auth=("neo4j", self.password)) as driver,
+            driver.session() as each,
+        ):
             return [row.values() for row in each.run(statement, parameters)]
 
     def wipe(self):

@@ -48,7 +48,9 @@ class Call(NamedTuple):
 def _shape(kind: Kind, walks: tuple[Walk, ...], half_lives: int, *, from_item: bool, filter_first: bool) -> Shape:
     """With `filter_first` a last step's cap is a parameter, as callers try a small one before a large one."""
     steps = [(*walk.steps[:-1], replace(walk.last, cap=0)) if filter_first else walk.steps for walk in walks]
-    return Shape(kind, tuple(zip((walk.name for walk in walks), steps, strict=True)), half_lives, from_item, filter_first)
+    return Shape(
+        kind, tuple(zip((walk.name for walk in walks), steps, strict=True)), half_lives, from_item, filter_first
+    )
 
 
 @cache
@@ -117,7 +119,9 @@ def asked(query: Query, explain: bool, accounts: Accounts, *, from_item: bool = 
     filters: dict[str, Any] = {}
     if query.filters:
         listed = {name: values for name, values in asdict(query.filters).items() if isinstance(values, tuple)}
-        filters = {name: list(map(sendable, values)) for name, values in listed.items() if values or name == "candidates"}
+        filters = {
+            name: list(map(sendable, values)) for name, values in listed.items() if values or name == "candidates"
+        }
         if query.filters.authors:
             filters["authors"] = [key for name in filters["authors"] for key in accounts(name)]
         if query.filters.max_age is not None:

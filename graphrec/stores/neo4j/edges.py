@@ -17,7 +17,7 @@ from graphrec.stores.neo4j.connection import Transaction
 from graphrec.stores.neo4j.difference import Difference, captions, earliest, ends, stored
 from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, EdgeType, node_id
 from graphrec.walks import relations as rel
-from graphrec.walks.relations import Label, Relation
+from graphrec.walks.relations import Relation
 
 _EACH_NODE = "UNWIND $nodes AS element MATCH (node) WHERE elementId(node) = element"
 _EACH_EDGE = f"""{_EACH_NODE} WITH collect(node) AS nodes
@@ -26,7 +26,8 @@ _EACH_EDGE = f"""{_EACH_NODE} WITH collect(node) AS nodes
 
 CAPTIONS = {
     rel.SPELLED: """SET node.url = COLLECT {
-        MATCH (node)-[e:SPELLED]->(s) WITH e, coalesce(s.full, s.id) AS url RETURN url ORDER BY e.at, url LIMIT 1 }[0]""",
+        MATCH (node)-[e:SPELLED]->(s) WITH e, coalesce(s.full, s.id) AS url
+        RETURN url ORDER BY e.at, url LIMIT 1 }[0]""",
     rel.NAMED: """SET node.handle = COLLECT {
         MATCH ()-[e:NAMED]->(s) USING INDEX e:NAMED(source, at) WHERE e.source = node.number AND e.at IS NOT NULL
         RETURN s.id ORDER BY e.source DESC, e.at DESC, s.id DESC LIMIT 1 }[0]""",
@@ -144,6 +145,6 @@ def caption_posts(transaction: Transaction, ids: Collection[str], versions: list
     """A post with no versions left loses its text, even if others' likes keep its node."""
     shown = captions(versions)
     transaction.run(
-        f"UNWIND $rows AS row MATCH (t:{Label.Tweet.name} {{id: row[0]}}) SET t.text = row[1], t.time = datetime(row[2])",
+        "UNWIND $rows AS row MATCH (t:Tweet {id: row[0]}) SET t.text = row[1], t.time = datetime(row[2])",
         rows=[(id_, *shown.get(id_, (None, None))) for id_ in ids],
     )

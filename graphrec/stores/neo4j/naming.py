@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from graphrec.records import handle_key
 from graphrec.stores.neo4j.connection import Connection
 from graphrec.stores.neo4j.files import shipped
-from graphrec.records import handle_key
 from graphrec.times import format_time
 from graphrec.walks.plans import Node
 from graphrec.walks.relations import Label

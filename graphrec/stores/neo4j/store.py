@@ -1,16 +1,13 @@
 """The Neo4j store's side of the store interface."""
 
-import gc
 import secrets
-import shutil
 import threading
-import weakref
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from msgspec import json
@@ -63,8 +60,6 @@ class Neo4jStore(Store):
         self.connection = Connection(address)
         self._models: tuple[list[list[Any]], tuple[ModelKey, ...]] = [], ()
         self._one_writer = threading.Lock()  # so that waiting threads hold no connection
-        self._copying = threading.Lock()
-        self._copy: tuple[int, object, EmbeddedStore] | None = None
         try:
             upkeep.check(self.connection, create=create)
         except BaseException:
@@ -109,7 +104,9 @@ class Neo4jStore(Store):
             **{name: f"(:{start})-[:{name}]->()" for name, start in starts.items()},
             "authors": "(u:User) WHERE EXISTS { (u)-[:PUBLISHED]->() }",
         }
-        counted = (f"MATCH {pattern} WITH count(*) AS n RETURN '{name}' AS name, n" for name, pattern in patterns.items())
+        counted = (
+            f"MATCH {pattern} WITH count(*) AS n RETURN '{name}' AS name, n" for name, pattern in patterns.items()
+        )
         found = {name: count for name, count in self.connection.read(" UNION ALL ".join(counted))}  # noqa: C416
         nodes = {label.name: found[label.name] for label in PUBLIC_LABELS}
         return Counts(found["PUBLISHED"], found["authors"], nodes, {each.name: found[each.name] for each in rel.PUBLIC})
@@ -139,19 +136,17 @@ class Neo4jStore(Store):
 
     @contextmanager
     def local(self) -> Iterator["EmbeddedStore"]:
-        """The copy is kept until the store changes: methods that score in the client need it for every request."""
-        with self._copying:
-            self.summary()
-            clock, models = self.connection.value("MATCH (s:Graphrec {id: 'state'}) RETURN s.clock"), self._models
-            if self._copy is None or self._copy[0] != clock:
-                self._copy = clock, models, _scratch_copy(self)
-            copy = self._copy[2]
-            if self._copy[1] is not models:
-                copy.delete_models(copy.summary().models)
-                for key in models[1]:
-                    copy.save_model(self.model(key))
-                self._copy = clock, models, copy
-        yield copy
+        from graphrec.stores.embedded.store import EmbeddedStore
+
+        with (
+            TemporaryDirectory(prefix="graphrec-") as folder,
+            closing(EmbeddedStore(Path(folder), create=True)) as copy,
+        ):
+            copy_store(self, copy)
+            yield copy
+
+    def revision(self) -> object:
+        return self.connection.value("MATCH (s:Graphrec {id: 'state'}) RETURN s.revision")
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:
@@ -169,22 +164,9 @@ class Neo4jStore(Store):
             transaction.run("MATCH (m:GraphrecModel) WHERE m.id IN $ids DELETE m", ids=list(map(_model_id, keys)))
 
     def scrub(self) -> None:
-        self._copy = None
-        gc.collect()  # which deletes the local copy, unless it is in use
+        vars(self).pop("_mirror", None)
         log.info("Neo4j keeps erased data in its logs and free space until it reuses them: see docs/neo4j.md.")
 
     def close(self) -> None:
+        vars(self).pop("_mirror", None)
         self.connection.close()
-        copy, self._copy = self._copy, None
-        if copy:
-            shutil.rmtree(copy[2].folder, ignore_errors=True)
-
-
-def _scratch_copy(store: Store) -> "EmbeddedStore":
-    """Its folder goes with the last reference to it, so another thread can finish with an outdated one."""
-    from graphrec.stores.embedded.store import EmbeddedStore
-
-    copy = EmbeddedStore(Path(mkdtemp(prefix="graphrec-")), create=True)
-    weakref.finalize(copy, shutil.rmtree, copy.folder, ignore_errors=True)
-    copy_store(store, copy)
-    return copy

@@ -60,7 +60,7 @@ class GraphWriter(Writer):
         self._connection, self._pending, self._open_transaction = connection, pending, open_transaction
         self._begun: Transaction | None = None
         self._clock: int | None = None
-        self._depth = 0
+        self._depth, self._has_removed = 0, False
 
     @property
     def _transaction(self) -> Transaction:
@@ -81,6 +81,7 @@ class GraphWriter(Writer):
 
     def remove(self, records: list[Record]) -> None:
         self.send()
+        self._has_removed = True
         unwanted, found = set(records), journal.located(self._transaction.value, "id", {each.id for each in records})
         self._change([], {node: record for node, record in found.items() if record in unwanted})
 
@@ -113,8 +114,9 @@ class GraphWriter(Writer):
             self._commit()
 
     def _commit(self) -> None:
-        self._open_transaction.close()
-        self._begun = None
+        if not self._has_removed:
+            self._open_transaction.close()
+            self._begun = None
 
     def send(self) -> None:
         """Writes what is pending, in batches of equal size. The last is left to commit with whatever follows."""
@@ -152,5 +154,6 @@ class GraphWriter(Writer):
         changes, versions = edge_changes(before, after, added, removed_ids), after.versions(ids)
         if removed:
             transaction.run(journal.DELETE, nodes=list(removed))
+        transaction.run("MATCH (s:Graphrec {id: 'state'}) SET s.revision = randomUUID()")
         transaction.run(journal.INSERT, rows=list(map(journal.row, added)))
         apply(transaction, changes, ids, versions)
