@@ -3,6 +3,7 @@
 import textwrap
 from typing import Any
 
+from graphrec.errors import OptionError
 from graphrec.recommenders import method_named
 from graphrec.recommenders.base import DEFAULT_PRESET, AnyRecommender
 from graphrec.recommenders.popular import Popular
@@ -39,17 +40,42 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
 _ITEMS: dict[Kind, str] = {"links": "example.org/owls", "posts": "1", "items": "1"}
 
 
-def plan_of(recommender: AnyRecommender) -> Plan:
-    return recommender.plans[0] if isinstance(recommender, Popular) else recommender.plan  # type: ignore[attr-defined]
+def listed() -> list[tuple[str, str, str]]:
+    """Each one's name, the options that it needs, and what it does."""
+    rows = [
+        (name, " ".join(f"--{each}" for each in _needs(name)), about) for name, about in (PER_KIND | GENERAL).items()
+    ]
+    return [*rows, ("style", "", "Gives Neo4j Browser captions and colours for the graph.")]
+
+
+def style_sheet() -> str:
+    return f":style {(FOLDER / 'style.grass').read_text(encoding='utf-8')}"
+
+
+def _needs(name: str) -> tuple[str, ...]:
+    return {"similar": ("item",), "why": ("user", "item"), "neighbourhood": ("hashtag",), "schema": ()}.get(
+        name, ("user",)
+    )
+
+
+def check_arguments(name: str, top: int, **given: str | None) -> None:
+    if name not in PER_KIND | GENERAL:
+        raise OptionError(f"there is no query {name!r}. Choose from {', '.join(PER_KIND | GENERAL)}.")
+    if top < 1:
+        raise OptionError("top must be a whole number from 1.")
+    for option, value in given.items():
+        if (value is None) == (option in _needs(name)):
+            raise OptionError(f"{name} {'needs' if value is None else 'takes no'} --{option}.")
+
+
+def plan_of(recommender: AnyRecommender | None) -> Plan:
+    if getattr(recommender, "social", None):
+        raise OptionError("social edges have no Cypher. Leave out social_weight, or use `graphrec recommend`.")
+    return recommender.plans[0] if isinstance(recommender, Popular) else recommender.plan  # type: ignore[union-attr]
 
 
 def method_and_preset(name: str, preset: str = DEFAULT_PRESET) -> tuple[str, str]:
     return {"blend-fast": ("blend", "fast"), "why": ("blend", DEFAULT_PRESET)}.get(name, (name, preset))
-
-
-def why_parameters(ranking: dict[str, Any], item: str) -> dict[str, Any]:
-    kept = ("user", "time", "top", "weights", "half_lives", "curves")
-    return {"item": item} | {name: ranking[name] for name in kept}
 
 
 def _example(name: str, kind: Kind) -> dict[str, Any]:
@@ -66,7 +92,10 @@ def _example(name: str, kind: Kind) -> dict[str, Any]:
         parameters |= calls.walk_parameters(plan, _shape(name, kind))
     else:
         parameters |= calls.settings(plan, lambda name: [name])[1]
-    return why_parameters(parameters, _ITEMS[kind]) if name == "why" else parameters
+    if name == "why":
+        kept = ("user", "time", "top", "weights", "half_lives", "curves")
+        return {"item": _ITEMS[kind]} | {each: parameters[each] for each in kept}
+    return parameters
 
 
 def _shape(name: str, kind: Kind) -> calls.Shape:

@@ -1,6 +1,7 @@
 """A real Neo4j for tests and benchmarks. Only GRAPHREC_TEST_NEO4J can name one that is already running."""
 
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -55,6 +56,8 @@ class OwnServer(Server):
         self.folder, self.bolt, self.http = Path(folder), free_port(), free_port()
         super().__init__(f"bolt://127.0.0.1:{self.bolt}", PASSWORD)
         self.environment = {"NEO4J_PASSWORD": PASSWORD, "NEO4J_HEAP": "1500m", "NEO4J_REPLAN": "1h", **environment}
+        script = Path(__file__).with_name("serve.py")
+        self._command = [sys.executable, script, self.folder, VERSION, str(self.bolt), str(self.http)]
         self.process = None
 
     def __enter__(self):
@@ -66,13 +69,10 @@ class OwnServer(Server):
 
     def start(self):
         self.folder.mkdir(parents=True, exist_ok=True)
-        script, log = Path(__file__).with_name("serve.py"), self.folder / "console.log"
+        log = self.folder / "console.log"
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                [sys.executable, script, self.folder, VERSION, str(self.bolt), str(self.http)],
-                env=os.environ | self.environment,
-                stdout=output,
-                stderr=output,
+                self._command, env=os.environ | self.environment, stdout=output, stderr=output
             )
         deadline = time.monotonic() + _START_LIMIT
         while "Started." not in log.read_text():
@@ -88,3 +88,17 @@ class OwnServer(Server):
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def import_from(self, graph):
+        """Replaces the database with a store's graph, by the command that graphrec prints. The server must be off."""
+        subprocess.run([*self._command, "--prepare"], env=os.environ | self.environment, check=True)
+        shutil.rmtree(files := self.folder / "import", ignore_errors=True)
+        command = shlex.split(graph.export_for_neo4j(files))
+        done = subprocess.run(
+            [self.folder / command[0], *command[1:], "--overwrite-destination"],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, (done.stdout + done.stderr)[-3000:]
+        shutil.rmtree(files)

@@ -109,7 +109,7 @@ def settings(plan: Plan, accounts: Accounts) -> tuple[str, dict[str, Any]]:
         ]
     for field in fields(plan):
         default = field.default if field.default_factory is MISSING else field.default_factory()
-        if field.name not in ("kind", *parameters) and getattr(plan, field.name) not in (default, None, 0):
+        if field.name not in ("kind", *parameters) and getattr(plan, field.name) != default:
             raise StoreError(f"Neo4j cannot run {name} with {field.name}. Use an embedded store: see `graphrec copy`.")
     return name, parameters
 

@@ -145,6 +145,6 @@ def caption_posts(transaction: Transaction, ids: Collection[str], versions: list
     """A post with no versions left loses its text, even if others' likes keep its node."""
     shown = captions(versions)
     transaction.run(
-        "UNWIND $rows AS row MATCH (t:Tweet {id: row[0]}) SET t.text = row[1], t.time = datetime(row[2])",
+        "UNWIND $rows AS row MATCH (t:Tweet {id: row[0]}) SET t.text = row[1], t.time = row[2]",
         rows=[(id_, *shown.get(id_, (None, None))) for id_ in ids],
     )
