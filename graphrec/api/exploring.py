@@ -1,6 +1,9 @@
 """What a server needs of a graph, beyond what its users do."""
 
-from collections.abc import Iterable, Sequence
+import fcntl
+import os
+from collections.abc import Collection, Iterable, Sequence
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from msgspec import Struct
@@ -9,9 +12,12 @@ from graphrec.api import Graph, Pick, Picks
 from graphrec.api.filtering import item_key
 from graphrec.errors import InputError, NotFoundError
 from graphrec.graph.admission import Tally
+from graphrec.graph.versions import shown_version
 from graphrec.records import Record
+from graphrec.stores.embedded.lock import STATE_SIZE, Lock
+from graphrec.stores.embedded.store import EmbeddedStore
 from graphrec.stores.models import ModelKey
-from graphrec.times import LATEST, format_duration, format_time
+from graphrec.times import format_duration, format_time
 
 
 def with_picks(asked: Picks, picks: Iterable[Pick]) -> Picks:
@@ -49,17 +55,59 @@ def add_each(graph: Graph, batches: Sequence[list[Record]]) -> list[Tally | Inpu
     return outcomes
 
 
+def expire_some(graph: Graph, before: int, most: int) -> int:
+    """One step of `Graph.expire`."""
+    with graph.store.writing() as writer:
+        return writer.expire(before, most)
+
+
 def warm_up(graph: Graph) -> None:
-    """Makes the store if there is none, and loads the code that the first post and the first request will need."""
-    graph._open(create=True)
-    parsed([{"id": "1", "user": "ana", "time": 1, "text": "https://example.org/owls #birds"}])
-    graph.sample_user()
+    """Compiles or loads the code for writes and for `blend`, on a scratch store."""
+    posts = [{"id": user, "user": user, "time": 1e9, "text": f"https://example.org/{user} #owls"} for user in "ab"]
+    parsed(posts)
+    if isinstance(graph.store, EmbeddedStore):
+        with TemporaryDirectory() as folder, Graph(folder) as scratch:
+            scratch.add(posts)
+            scratch.describe(scratch.recommend("a", explain=True))
+            scratch.forget(posts="b", thorough=False)
 
 
-def require_user(graph: Graph, name: str) -> None:
-    """Unlike the facade it suggests no other names, which takes a look at every user."""
-    if graph.store.user(name, LATEST) is None:
-        raise NotFoundError(f"this store has no user {name!r:.100}. Give an id or a handle; /users finds them.")
+class Stillness:
+    """`with stillness as is_still:` never waits. If it is true, neither does a question to the store inside it."""
+
+    def __init__(self, graph: Graph) -> None:
+        store = graph.store
+        self._held = (Lock(store.folder), store.cache) if isinstance(store, EmbeddedStore) else None
+
+    def __enter__(self) -> bool:
+        if self._held is None:
+            return False
+        lock, cache = self._held
+        try:
+            fcntl.flock(lock.file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return os.pread(lock.file, STATE_SIZE, 0) == cache._seen  # otherwise it has some catching up to do
+
+    def __exit__(self, *error: object) -> None:
+        if self._held:
+            fcntl.flock(self._held[0].file, fcntl.LOCK_UN)
+
+
+def texts_of(graph: Graph, ids: Collection[str], time: int) -> dict[str, str]:
+    """Of those posts that were known by then."""
+    return {id_: post.text for id_, post in shown_version(graph.store.versions(ids), time).items()}
+
+
+class Served(Graph):
+    """Another's open store. It suggests no names for an unknown one, since that takes a look at every user."""
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph._address)
+        self._store = graph._open(create=True)
+
+    def _unknown_user(self, name: str) -> NotFoundError:
+        return NotFoundError(f"this store has no user {name!r:.100}. Give an account's id or handle.")
 
 
 class Recipe(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""The routes that answer with a list of picks."""
+"""The routes that answer with a ranked list."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,24 +9,27 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from graphrec.api import Graph, Pick, Picks
-from graphrec.api.exploring import require_user, with_picks
-from graphrec.recommenders import method_named
-from graphrec.server.lanes import Lanes
+from graphrec.api.exploring import texts_of, with_picks
+from graphrec.api.topics import Trend
+from graphrec.server.lanes import Lanes, Shortcut
 from graphrec.server.paging import Page, Pager
-from graphrec.server.questions import Listing, Recommend, Similar, from_body, from_query
+from graphrec.server.questions import Listing, Recommend, Similar, Trending, from_body, from_query
 from graphrec.server.replies import reply
 from graphrec.server.routing import Routes
 from graphrec.times import SECOND, format_time
+from graphrec.walks.relations import Label
 
 Ask = Callable[..., Picks]
+_LONGEST_EXCERPT = 140
 
 
-class Stop(Struct):
-    """A node on the way from the user to a pick."""
+class Stop(Struct, omit_defaults=True):
+    """A node on the way from the user to a pick. A post has its `text` if the pick is described."""
 
     label: str
     key: str
     name: str
+    text: str = ""
 
 
 class Because(Struct):
@@ -70,12 +73,11 @@ class Answer(Struct):
 
 
 def add_routes(routes: Routes, graph: Graph, lanes: Lanes, pager: Pager) -> None:
-    async def recommended(asked: Recommend) -> Response:
-        def work() -> Response:
-            require_user(graph, asked.user)
-            return _answer(graph, pager, asked, asked.user, partial(graph.recommend, asked.user))
+    shortcut = Shortcut(graph)
 
-        return await lanes[method_named(asked.method).name].run(work)
+    async def recommended(asked: Recommend) -> Response:
+        work = partial(_answer, graph, pager, asked, asked.user, partial(graph.recommend, asked.user))
+        return (asked.is_quick() and shortcut.run(work)) or await lanes[asked.lane()].run(work)
 
     @routes.on("GET", "/recommend", Answer, query=Recommend)
     async def recommend(request: Request) -> Response:
@@ -93,6 +95,12 @@ def add_routes(routes: Routes, graph: Graph, lanes: Lanes, pager: Pager) -> None
         asked = from_query(Similar, request.scope["query_string"])
         work = partial(_answer, graph, pager, asked, asked.item, partial(graph.similar, asked.item))
         return await lanes["similar"].run(work)
+
+    @routes.on("GET", "/trending", list[Trend], query=Trending)
+    async def trending(request: Request) -> Response:
+        """List the words and hashtags that burst on a day."""
+        asked = from_query(Trending, request.scope["query_string"])
+        return reply(await lanes["trending"].run(partial(graph.trending, **asked.options())))
 
 
 def _answer(graph: Graph, pager: Pager, asked: Listing, subject: str, ask: Ask) -> Response:
@@ -135,9 +143,15 @@ def _explained(page: Picks, asked: Listing, ask: Ask) -> Picks:
 
 def _in_full(graph: Graph, picks: Picks, describe: bool) -> list[Listed]:
     listed = [Listed(pick.rank, pick.item, pick.score, pick.popular, _reasons(pick)) for pick in picks]
-    for each, about in zip(listed, graph.describe(picks) if describe else (), strict=False):
-        age = None if about.age is None else about.age / SECOND
-        each.about = About(age, about.shares, about.shared_by, about.text, about.author)
+    if describe:
+        for each, about in zip(listed, graph.describe(picks), strict=True):
+            age = None if about.age is None else about.age / SECOND
+            each.about = About(age, about.shares, about.shared_by, about.text, about.author)
+        paths = (path for each in listed for reason in each.reasons for path in reason.paths)
+        posts = [stop for path in paths for stop in path if stop.label == Label.Tweet.name]
+        texts = texts_of(graph, {stop.key for stop in posts}, picks.time)
+        for stop in posts:
+            stop.text = texts.get(stop.key, "")[:_LONGEST_EXCERPT]
     return listed
 
 

@@ -52,12 +52,13 @@ class Activity(Struct):
 
 
 class Parameter(Struct):
-    """`least` and `most` are the bounds of a number that need not be whole."""
+    """`least` and `most` are the bounds of a number that need not be whole. `fitting` ones bear on the model."""
 
     name: str
     default: float | int | str | bool | None
     least: float | None
     most: float | None
+    fitting: bool
 
 
 class Method(Struct):
@@ -119,8 +120,6 @@ def _method(name: str) -> Method:
     method, parameters = method_named(name), []
     for field in msgspec.inspect.type_info(method.params_type).fields:  # type: ignore[attr-defined]
         default = field.default if type(field.default) in (float, int, str, bool) else None
-        is_real = isinstance(field.type, msgspec.inspect.FloatType)
-        parameters.append(
-            Parameter(field.name, default, *((field.type.ge, field.type.le) if is_real else (None, None)))
-        )
+        bounds = (field.type.ge, field.type.le) if isinstance(field.type, msgspec.inspect.FloatType) else (None, None)
+        parameters.append(Parameter(field.name, default, *bounds, field.name in getattr(method, "fitting", ())))
     return Method(name, [*method.kinds], [*method.presets], parameters)

@@ -13,6 +13,8 @@ from graphrec.server.limits import MOST_WAITING_BYTES
 from graphrec.server.replies import busy
 
 _BYTES_A_REQUEST_COSTS = 16 << 10
+_GATHERING_SECONDS = 0.01
+"""Between writes, when several callers are posting. Much of a write's cost is the same for one post as for ten."""
 
 
 class _Batch(NamedTuple):
@@ -50,4 +52,6 @@ class Intake:
                 outcomes = [error] * len(batches)
             for batch, outcome in zip(batches, outcomes, strict=True):
                 settle(batch.done, outcome)
+            if len(batches) > 1:
+                await asyncio.sleep(_GATHERING_SECONDS)
         self._writing = None

@@ -8,9 +8,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from graphrec.errors import OptionError
-from graphrec.recommenders import METHODS
+from graphrec.recommenders import METHODS, method_named
 from graphrec.server.limits import LONGEST_VALUE, MOST_TOP, MOST_VALUES
 from graphrec.walks.relations import KINDS
+
+_QUICK_TOP = 100
 
 
 def text(description: str, **schema: Any) -> Meta:
@@ -24,6 +26,8 @@ def _several(description: str) -> Meta:
 Value = Annotated[str, Meta(max_length=LONGEST_VALUE)]
 Time = Annotated[str, text("ISO date or time, or epoch seconds. Default: just after the newest event.")]
 Top = Annotated[int, Meta(ge=1, le=MOST_TOP, description="How many to list.")]
+Preset = Annotated[str, text("`paper` for the published settings; `fast` for a lighter blend.")]
+Settings = Annotated[tuple[Value, ...], Meta(description="The method's parameters, as NAME=VALUE.", max_length=50)]
 
 
 class Question(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -46,6 +50,9 @@ class Listing(Question, kw_only=True):
     exclude: Annotated[tuple[Value, ...], _several("Leave out these items.")] = ()
     candidates: Annotated[tuple[Value, ...], _several("Rank only these items.")] | None = None
 
+    def has_filters(self) -> bool:
+        return any((self.hashtag, self.host, self.author, self.exclude, self.max_age, self.candidates is not None))
+
     def options(self) -> dict[str, Any]:
         """As the facade names them. Filters that are not set are left out, which makes for a quicker call."""
         options: dict[str, Any] = {
@@ -55,7 +62,7 @@ class Listing(Question, kw_only=True):
             "offset": self.offset,
             "explain": self.explain,
         }
-        if self.hashtag or self.host or self.author or self.exclude or self.max_age or self.candidates is not None:
+        if self.has_filters():
             options |= {"hashtags": self.hashtag, "hosts": self.host, "authors": self.author}
             options |= {"max_age": self.max_age, "exclude": self.exclude, "candidates": self.candidates}
         return options
@@ -64,15 +71,23 @@ class Listing(Question, kw_only=True):
 class Recommend(Listing, kw_only=True):
     user: Annotated[str, text("An id or a handle.")]
     method: Annotated[str, text("How to recommend.", enum=list(METHODS))] = "blend"
-    preset: Annotated[str, text("`paper` for the published settings; `fast` for a lighter blend.")] = "default"
+    preset: Preset = "default"
     horizon: Annotated[str, text("How long one list has to last: 1s for a feed, 1d for a digest.")] = "1s"
-    set: Annotated[tuple[Value, ...], Meta(description="The method's parameters, as NAME=VALUE.", max_length=50)] = ()
+    set: Settings = ()
+
+    def is_quick(self) -> bool:
+        """Whether its work is bounded by the walks' caps, to some hundred microseconds."""
+        extras = self.explain or self.describe or self.depth or self.cursor or self.set or self.has_filters()
+        return self.method in ("blend", "popular") and self.top + self.offset <= _QUICK_TOP and not extras
+
+    def lane(self) -> str:
+        return "quick" if self.is_quick() else method_named(self.method).name
 
     def options(self) -> dict[str, Any]:
         options = super().options()
         options["method"], options["preset"], options["horizon"] = self.method, self.preset, self.horizon
         if self.set:
-            options["params"] = {name.strip(): value.strip() for name, value in map(_pair, self.set)}
+            options["params"] = dict(map(_pair, self.set))
         return options
 
 
@@ -80,11 +95,30 @@ class Similar(Listing, kw_only=True):
     item: Annotated[str, text("A link, a post's id or an item's id.")]
 
 
+class Trending(Question, kw_only=True):
+    time: Time | None = None
+    day: Annotated[str, text("Only this UTC day. Default: each, latest first.")] | None = None
+    user: Annotated[str, text("Also score this user's interest in each word.")] | None = None
+    top: Annotated[int, Meta(ge=1, le=MOST_TOP, description="How many to list for a day.")] = 20
+    sigmas: Annotated[float, Meta(gt=0, description="How many standard deviations above its mean a word lies.")] = 3.0
+    min_count: Annotated[int, Meta(ge=1, le=10**9, description="How often it must occur on the day.")] = 10
+    normalise: Annotated[bool, Meta(description="Divide each count by the day's posts.")] = False
+    window: Annotated[str, text("Go by this much of the past only.")] | None = None
+    method: Annotated[str, text("What scores a word for the user.")] = "lsi"
+    preset: Preset = "default"
+    set: Settings = ()
+
+    def options(self) -> dict[str, Any]:
+        options = msgspec.structs.asdict(self)
+        options["params"] = dict(map(_pair, options.pop("set")))
+        return options
+
+
 def _pair(setting: str) -> tuple[str, str]:
     name, equals, value = setting.partition("=")
     if not equals:
         raise OptionError(f"set takes NAME=VALUE, and {setting!r:.60} has no '='.")
-    return name, value
+    return name.strip(), value.strip()
 
 
 Q = TypeVar("Q", bound=Question)

@@ -1,6 +1,8 @@
 """Starting and stopping."""
 
+import gc
 import socket
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from graphrec.server.extension import MakeExtension
 
 _GRACE_SECONDS = 10
+_TURN_SECONDS = 0.0001
+"""How long a busy thread keeps the GIL from the event loop, which needs it back a dozen times a request."""
 
 
 def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExtension]" = ()) -> None:
@@ -21,11 +25,11 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
         settings.require_token("a server with a feed")
     import uvicorn
 
-    from graphrec.api.exploring import warm_up
+    from graphrec.api.exploring import Served, warm_up
     from graphrec.server.app import make_app
 
     with _listening(settings) as listener:
-        warm_up(graph)
+        warm_up(graph := Served(graph))
         if not graph.store.summary().kinds:
             log.info("The store is empty so far. POST /posts or `graphrec load` fills it.")
         config = uvicorn.Config(
@@ -40,6 +44,8 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
         )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         log.info(f"Serving at http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops it).")
+        gc.freeze()  # or each full collection would stop to look through all of the libraries
+        sys.setswitchinterval(_TURN_SECONDS)
         uvicorn.Server(config).run([listener])
 
 

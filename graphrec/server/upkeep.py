@@ -9,7 +9,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from graphrec.api import Graph
-from graphrec.api.exploring import Recipe
+from graphrec.api.exploring import Recipe, expire_some
 from graphrec.api.handle import moment
 from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.server.erasing import Eraser
@@ -17,15 +17,15 @@ from graphrec.server.lanes import Lane
 from graphrec.server.metrics import Metrics
 from graphrec.server.settings import ServerSettings
 from graphrec.stores.models import ModelKey
-from graphrec.times import EARLIEST, SECOND, format_time, parse_duration
+from graphrec.times import HOUR, SECOND, parse_duration
 
 Task = Callable[[], Awaitable[None]]
 
 ROUNDS_KEPT = 4
 """Of scheduled training. Models that somebody trained are never dropped."""
 _NOTE = "server: scheduled training"
-_EXPIRY_SECONDS = 1
-"""Little and often, so that no post waits long."""
+_EXPIRED_AT_ONCE = 100
+"""Requests wait for each such step, and then get as long as it took."""
 
 
 class _Schedule(Struct):
@@ -44,10 +44,13 @@ def tasks(graph: Graph, settings: ServerSettings, eraser: Eraser, metrics: Metri
 
 
 async def _expire(graph: Graph, age: int, lane: Lane, metrics: Metrics) -> None:
+    """An event goes at most a hundredth of the age late."""
     while True:
-        before = format_time(max(EARLIEST, time.time_ns() // 1000 - age))
-        metrics.expired.inc(await lane.run(partial(graph.expire, before)))
-        await asyncio.sleep(_EXPIRY_SECONDS)
+        started = time.monotonic()
+        count = await lane.run(partial(expire_some, graph, time.time_ns() // 1000 - age, _EXPIRED_AT_ONCE))
+        metrics.expired.inc(count)
+        is_done = count < _EXPIRED_AT_ONCE
+        await asyncio.sleep(min(age / 100, HOUR) / SECOND if is_done else time.monotonic() - started)
 
 
 async def _retrain(graph: Graph, seconds: float, lane: Lane, eraser: Eraser, metrics: Metrics) -> None:

@@ -3,13 +3,9 @@
 import { byId, html } from "./dom.js";
 import { bare, listing, span } from "./words.js";
 
-const COLOURS = 6;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-let colours = new Map();
 let before = { subject: null, ranks: new Map() };
-
-export const colourOf = (walk) => `var(--walk-${colours.get(walk) ?? "other"})`;
 
 export function titleOf(kind, { item, about }) {
   if (kind === "links") return bare(item);
@@ -22,7 +18,6 @@ export function showList({ kind, picks }, subject, onChoose) {
   const comparable = before.subject === subject && before.ranks.size > 0;
   const focused = document.activeElement.closest("#picks li")?.dataset.item;
   const tops = new Map([...list.children].map((row) => [row.dataset.item, row.offsetTop]));
-  shareOutColours(picks, comparable);
   list.replaceChildren(
     ...picks.map((pick) => row(kind, pick, picks[0].score, comparable && move(pick, before.ranks), onChoose)),
   );
@@ -35,18 +30,6 @@ export function showList({ kind, picks }, subject, onChoose) {
     }
   }
   before = { subject, ranks: new Map(picks.map((pick) => [pick.item, pick.rank])) };
-}
-
-/** The walks that matter most get a colour, and keep it for as long as they do. */
-function shareOutColours(picks, keep) {
-  const totals = new Map();
-  for (const pick of picks) {
-    for (const { walk, score } of pick.reasons ?? []) totals.set(walk, (totals.get(walk) ?? 0) + score / pick.score);
-  }
-  const walks = [...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a)).slice(0, COLOURS);
-  colours = new Map([...colours].filter(([walk]) => keep && walks.includes(walk)));
-  const free = [...Array(COLOURS).keys()].filter((colour) => ![...colours.values()].includes(colour));
-  for (const walk of walks) if (!colours.has(walk)) colours.set(walk, free.shift());
 }
 
 function move(pick, ranks) {
@@ -64,9 +47,6 @@ function row(kind, pick, best, moved, onChoose) {
     shares > (author ? 1 : 0) && `shared by ${listing(sharers.slice(0, 2), shares)}`,
     pick.popular && "popular",
   ];
-  const parts = (pick.reasons ?? []).map(({ walk, score }) =>
-    html("span", { style: { width: `${(100 * score) / best}%`, background: colourOf(walk) } }),
-  );
   const button = html(
     "button",
     { type: "button", "aria-controls": "why" },
@@ -74,7 +54,7 @@ function row(kind, pick, best, moved, onChoose) {
     html("span", { class: "what", dir: "auto" }, titleOf(kind, pick)),
     html("span", { class: "facts" }, facts.filter(Boolean).join(" · ")),
     html("span", { class: "score" }, pick.score.toPrecision(3)),
-    html("span", { class: "parts" }, ...parts),
+    html("span", { class: "bar", style: { "--filled": `${(100 * pick.score) / best}%` } }),
   );
   button.addEventListener("click", () => onChoose(pick.item));
   button.addEventListener("keydown", stepByArrows);

@@ -75,7 +75,7 @@ function showTime() {
   const asked = /T.*Z$/.test(state.get("time")) ? state.get("time") : answer?.time;
   const time = Date.parse(asked) / 1000 || endOf(activity);
   showTimeline(activity, state.has("time") ? time : endOf(activity));
-  if (document.activeElement !== byId("moment")) byId("moment").value = iso(time).slice(0, 19);
+  if (document.activeElement !== byId("moment")) byId("moment").value = iso(time).slice(0, 16);
 }
 
 const ask = oneAtATime(async () => {
@@ -100,7 +100,7 @@ const ask = oneAtATime(async () => {
 function showProblem(error) {
   answer = undefined;
   byId("answer").hidden = byId("problem").hidden = false;
-  byId("problem").textContent = capitalised(error.message.replace(/; \/users.*/, "."));
+  byId("problem").textContent = capitalised(error.message);
   byId("heading").textContent = "No answer";
   byId("status").textContent = "";
   showList({ picks: [] });

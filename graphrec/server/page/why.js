@@ -1,10 +1,10 @@
 // The paths behind one pick: from the user on the left to the pick on the right, with a band for each walk.
 
 import { byId, html, svg } from "./dom.js";
-import { colourOf, titleOf } from "./list.js";
-import { bare, capitalised, percent, spaced } from "./words.js";
+import { titleOf } from "./list.js";
+import { bare, capitalised, counted, percent, spaced } from "./words.js";
 
-const MOST_WALKS = 4;
+const MOST_WALKS = 5;
 const MOST_PATHS = 3;
 const ROW = 29;
 const BAND_GAP = 12;
@@ -12,7 +12,10 @@ const WIDEST_STOP = 170;
 
 export function showWhy(user, kind, pick) {
   const panel = byId("why");
-  const reasons = pick.reasons ?? [];
+  const reasons = (pick.reasons ?? []).map((each, n) => ({ ...each, colour: `var(--walk-${n < MOST_WALKS ? n : "other"})` }));
+  const [main, minor] = [reasons.slice(0, MOST_WALKS), reasons.slice(MOST_WALKS)];
+  const sentences = (some) => html("ul", { class: "reasons" }, ...some.map((reason) => sentence(reason, pick)));
+  const rest = percent(minor.reduce((sum, { score }) => sum + score, 0) / pick.score);
   const drawing = html("div", { id: "paths", role: "img", "aria-label": "The paths that the reasons below describe" });
   const opens = kind === "links" && /^https?:\/\//.test(pick.item);
   panel.replaceChildren(
@@ -24,17 +27,18 @@ export function showWhy(user, kind, pick) {
       html("p", { dir: "auto" }, titleOf(kind, pick)),
     ),
     drawing,
-    html("ul", { id: "reasons" }, ...reasons.map((reason) => sentence(reason, pick))),
+    sentences(main),
+    minor.length ? html("details", {}, html("summary", {}, `${rest} from ${counted(minor.length, "more walk")}`), sentences(minor)) : "",
   );
-  draw(drawing, user, pick, reasons.slice(0, MOST_WALKS));
+  draw(drawing, user, pick, main);
 }
 
-function sentence({ walk, score, text }, pick) {
+function sentence({ walk, score, text, colour }, pick) {
   const row = html(
     "li",
-    { style: { "--walk": colourOf(walk) } },
+    { style: { "--walk": colour } },
     html("span", { class: "part" }, percent(score / pick.score)),
-    html("span", {}, html("b", {}, capitalised(spaced(walk))), " ", text),
+    html("span", {}, html("b", {}, `${capitalised(spaced(walk))}:`), " ", text),
   );
   const stress = (on) => {
     const drawn = [...byId("paths").querySelectorAll("[data-walk]")];
@@ -70,21 +74,23 @@ function band(reason, top, left, right) {
 
 const directStop = ({ walk }) => ({ label: "Direct", key: walk, name: walk === "popular" ? "everybody" : spaced(walk) });
 
-function stopName({ label, name }, width) {
-  if (label === "Tweet") return `post ${name.length > 8 ? `…${name.slice(-6)}` : name}`;
+function stopName({ label, name, text }, width) {
+  if (label === "Tweet") return text ?? `post ${name.length > 8 ? `…${name.slice(-6)}` : name}`;
   if (label !== "URL") return label === "Word" ? `“${name}”` : name;
-  const [link, fits] = [bare(name), Math.floor((width - 14) / 6.4)];
+  const [link, fits] = [bare(name), Math.floor((width - 14) / 6.6)];
   return link.length > fits ? `${link.slice(0, Math.floor(fits * 0.4))}…${link.slice(1 - Math.ceil(fits * 0.6))}` : link;
 }
 
+/** It bends only within `reach` of the user or the pick, so that it never runs behind another band's nodes. */
 function curve(from, to) {
   const [x1, x2] = [from.x + from.width / 2, to.x - to.width / 2];
-  return `M${x1} ${from.y}C${(x1 + x2) / 2} ${from.y} ${(x1 + x2) / 2} ${to.y} ${x2} ${to.y}`;
+  const [a, b] = [to.reach ? Math.max(x1, x2 - to.reach) : x1, from.reach ? Math.min(x2, x1 + from.reach) : x2];
+  return `M${x1} ${from.y}H${a}C${(a + b) / 2} ${from.y} ${(a + b) / 2} ${to.y} ${b} ${to.y}H${x2}`;
 }
 
 function draw(drawing, user, pick, reasons) {
   const width = drawing.clientWidth;
-  const [end, margin] = width > 420 ? [20, 76] : [14, 40];
+  const [end, margin] = width > 420 ? [20, 84] : [15, 44];
   let top = 0;
   const bands = reasons.map((reason) => {
     const placed = band(reason.paths.length ? reason : { ...reason, paths: [[]] }, top, margin, width - margin);
@@ -92,7 +98,7 @@ function draw(drawing, user, pick, reasons) {
     return { ...placed, reason };
   });
   const height = Math.max(ROW, top - BAND_GAP);
-  const [start, goal] = [end, width - end].map((x) => ({ x, y: height / 2, width: 2 * end }));
+  const [start, goal] = [end, width - end].map((x) => ({ x, y: height / 2, width: 2 * end, reach: margin - 2 * end + 6 }));
   const at = ({ x, y, width }) => ({ left: `${x}px`, top: `${y}px`, width: `${width}px` });
 
   const lines = bands.map(({ routes, reason }) => {
@@ -101,14 +107,14 @@ function draw(drawing, user, pick, reasons) {
       d: [...new Set(curves)].join(""),
       "stroke-width": 1 + (3 * reason.score) / pick.score,
       "data-walk": reason.walk,
-      style: { stroke: colourOf(reason.walk) },
+      style: { stroke: reason.colour },
     });
   });
-  const stops = bands.flatMap(({ stops, reason: { walk } }) =>
+  const stops = bands.flatMap(({ stops, reason: { walk, colour } }) =>
     stops.map((stop) =>
       html(
         "span",
-        { class: `stop ${stop.label}`, title: stop.name, "data-walk": walk, style: { ...at(stop), "--walk": colourOf(walk) } },
+        { class: `stop ${stop.label}`, title: stop.text ?? stop.name, "data-walk": walk, style: { ...at(stop), "--walk": colour } },
         stopName(stop, stop.width),
       ),
     ),
