@@ -133,8 +133,9 @@ async def soak(port: int, store: Path, posts: list[Post], seconds: float) -> Non
             steadily(port, recent_users(), length, RATE), steadily(port, writes, length, RATE / 10)
         )
         disk = sum(path.stat().st_blocks * 512 for path in store.iterdir())
+        memory = metric(port, "process_resident_memory_bytes")
         print(
-            f"{(period + 1) * length:4.0f} s: {metric(port, 'process_resident_memory_bytes') / 2**20:.0f} MiB resident, "
+            f"{(period + 1) * length:4.0f} s: {memory / 2**20:.0f} MiB resident, "
             f"{disk / 2**20:.0f} MiB on disk, {metric(port, 'graphrec_records_expired_total'):,.0f} expired, "
             f"{metric(port, 'graphrec_background_failures_total'):.0f} failed tasks\n"
             f"  /recommend {read}\n  /posts     {written}",

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from graphrec.api import Graph
@@ -68,8 +69,9 @@ def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeEx
         await eraser.finish()
 
     description = routes.openapi(needs_token=settings.token is not None)
+    own = [*(each.route for each in routes), *explorer.files()]
     app = FastAPI(
-        routes=[*(each.route for each in routes), *explorer.files()],
+        routes=[*own],
         openapi_url=None,
         redirect_slashes=False,
         lifespan=lifespan,
@@ -77,8 +79,8 @@ def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeEx
     )
     for each in made:
         app.include_router(each.router)
-    public = {"/health", *(getattr(route, "path", "") for each in made for route in each.router.routes)}
-    return metrics.around(Guard(app, settings, public))
+    public = [route for each in made for route in each.router.routes if isinstance(route, Route)]
+    return metrics.around(Guard(app, settings, {"/health", *(route.path for route in public)}), [*own, *public])
 
 
 async def _refuse(request: Request, error: HTTPException | GraphrecError) -> Response:

@@ -1,6 +1,6 @@
 """What Prometheus reads. No label holds anything that a caller chose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from time import perf_counter
 
@@ -8,6 +8,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from graphrec.server.lanes import Lanes
@@ -40,16 +41,15 @@ class Metrics:
     def response(self) -> Response:
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    def around(self, app: ASGIApp) -> ASGIApp:
-        durations = cache(self._requests.labels)
+    def around(self, app: ASGIApp, routes: Iterable[Route]) -> ASGIApp:
+        durations, paths = cache(self._requests.labels), {route.endpoint: route.path_format for route in routes}
 
         async def measured(scope: Scope, receive: Receive, send: Send) -> None:
             started = perf_counter()
 
             async def send_measured(message: Message) -> None:
                 if status := message.get("status"):
-                    route = getattr(scope.get("route"), "path_format", "none")
-                    durations(route, status).observe(perf_counter() - started)
+                    durations(paths.get(scope.get("endpoint", app), "none"), status).observe(perf_counter() - started)
                 await send(message)
 
             await app(scope, receive, send_measured)

@@ -37,7 +37,7 @@ class _Kept:
 class Pager:
     """Keeps lists in memory, and drops those unread for longest. Threads can share one.
 
-    >>> pager = Pager(demo.__enter__())
+    >>> pager = Pager(demo)
     >>> first = pager.first(demo.recommend("ana", top=5), 3, owner="ana")
     >>> [pick.rank for pick in pager.next(first.cursor, 3, owner="ana").picks]
     [4, 5]

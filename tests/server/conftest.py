@@ -1,5 +1,6 @@
 import pytest
 
+import graphrec
 from tests.server.processes import Server
 
 
@@ -15,3 +16,26 @@ def start_server(tmp_path):
     yield start
     for server in servers:
         server.kill()
+        assert "Traceback" not in server.log, server.log
+
+
+@pytest.fixture
+def serve(graph, start_server):
+    """Starts a server, with any more options, on the store that `graph` has open in this process."""
+    return lambda *options: start_server("serve", "--store", graph._address, *options)
+
+
+@pytest.fixture(scope="session")
+def demo_graph(tmp_path_factory):
+    with graphrec.open(tmp_path_factory.mktemp("demo")) as graph:
+        graph.load_demo(2000)
+        yield graph
+
+
+@pytest.fixture(scope="session")
+def demo_server(demo_graph, tmp_path_factory):
+    """For tests that change nothing."""
+    server = Server(tmp_path_factory.mktemp("log") / "server.log", "serve", "--store", demo_graph.store.folder)
+    yield server
+    server.kill()
+    assert "Traceback" not in server.log, server.log

@@ -65,3 +65,24 @@ class Server:
         self.http.close()
         self.process.terminate()
         return self.process.wait(60)
+
+    def get(self, path, **params):
+        """The JSON of an answer that must be a success."""
+        return _succeeded(self.http.get(path, params=params))
+
+    def post(self, records):
+        return _succeeded(self.http.post("/posts", json=records))
+
+    def delete(self, path):
+        return _succeeded(self.http.delete(path))
+
+    def items(self, user, **params):
+        return [pick["item"] for pick in self.get("/recommend", user=user, **params)["picks"]]
+
+    def metric(self, name):
+        return float(re.search(rf"^{re.escape(name)} (.+)", self.http.get("/metrics").text, re.MULTILINE)[1])
+
+
+def _succeeded(response):
+    assert response.status_code == 200, response.text
+    return response.json()
