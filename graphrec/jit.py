@@ -37,7 +37,7 @@ event.register("numba:compile", _Notice())
 variable = cast("Callable[[int], int]", numpy.int64)
 """Wraps a constant argument, for which Numba would otherwise compile the function once more."""
 
-unsigned = cast("Callable[[int], int]", numpy.uint64)
+unsigned = cast("Callable[[Any], int]", numpy.uint64)
 """Wraps an index in a hot loop, to spare the check for a negative one."""
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import threading
 import time
 from collections import deque
@@ -17,7 +18,7 @@ from graphrec.progress import log
 Partition = TypeVar("Partition")
 Result = TypeVar("Result")
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS, _HANDSHAKE_SECONDS = 4, 30
 
 
 def cores() -> int:
@@ -79,10 +80,13 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     """The cluster's executor and its number of threads. It runs a partition again if its worker dies."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise OptionError("--cluster needs Dask. Install graphrec with the extra [cluster].") from None
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        # Asked first, since a Client that fails takes ten more seconds to close and then prints a traceback.
+        socket.create_connection(get_address_host_port(address), _CONNECT_SECONDS).close()
+        client = Client(address, timeout=_HANDSHAKE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise OptionError(f"no Dask scheduler answers at {address!r}. Give one like tcp://HOST:8786.") from None
     with client:

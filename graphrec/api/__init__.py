@@ -2,13 +2,14 @@
 
 from os import PathLike
 
-from graphrec.api.asking import Asking, Picks
+from graphrec.api.asking import Asking
 from graphrec.api.copying import Copying
 from graphrec.api.erasing import Erasing
 from graphrec.api.evaluating import Evaluating
 from graphrec.api.exporting import Exporting
 from graphrec.api.inspecting import Inspecting
 from graphrec.api.loading import Loading, LoadSummary
+from graphrec.api.picks import Picks
 from graphrec.api.topics import Topics
 from graphrec.api.training import Training
 from graphrec.recommenders.base import Pick

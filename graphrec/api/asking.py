@@ -5,14 +5,14 @@ from functools import cache, cached_property
 from operator import index
 from typing import Unpack
 
-from graphrec import progress
+from graphrec.api.batching import Batch, answers
 from graphrec.api.choosing import Choice
 from graphrec.api.filtering import FilterOptions, filters_of, item_key
 from graphrec.api.handle import Duration, Handle, Time, chosen_kind, moment
+from graphrec.api.picks import Picks, picks_of
 from graphrec.errors import NotFoundError, OptionError
-from graphrec.partitions import in_threads
 from graphrec.recommenders import only_kind
-from graphrec.recommenders.base import DEFAULT_PRESET, AnyRecommender, Pick
+from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.recommenders.similar import Similar
 from graphrec.stores.base import Summary
 from graphrec.times import LATEST
@@ -21,28 +21,8 @@ from graphrec.walks.relations import Kind
 
 MOST_PICKS = 1_000_000
 _MOST_CHOICES = 256
-_PARTITION = 200
 
 _similar = cache(Similar)
-
-
-class Picks(list[Pick]):
-    """A list of picks, best first, that also tells what was asked."""
-
-    __slots__ = ("cutoff", "kind", "known", "time")
-    time: int
-    """In microseconds since 1970, as is `cutoff`."""
-    kind: Kind
-    cutoff: int | None
-    """Of the model that was used; None with built-in weights, or if the method has no model."""
-    known: bool
-    """False in a batch, for a name that the store has never seen."""
-
-
-def _picks(recommender: AnyRecommender, picks: list[Pick], time: int, offset: int, known: bool = True) -> Picks:
-    found = Picks(picks[offset:] if offset else picks)
-    found.time, found.kind, found.cutoff, found.known = time, recommender.kind, recommender.cutoff, known
-    return found
 
 
 def _count(top: int, offset: int) -> int:
@@ -92,7 +72,7 @@ class Asking(Handle):
                 if store.user(str(user), at) is None:  # before the long wait for a fit
                     raise NotFoundError
                 recommender = choice.fitted(store, at)
-            return _picks(recommender, recommender.recommend(store, query, explain), at, offset)
+            return picks_of(recommender, recommender.recommend(store, query, explain), at, offset)
         except NotFoundError:
             raise self._unknown_user(str(user)) from None
 
@@ -108,9 +88,12 @@ class Asking(Handle):
         preset: str = DEFAULT_PRESET,
         horizon: Duration = "1s",
         params: Mapping[str, object] | None = None,
+        cluster: str | None = None,
         **filters: Unpack[FilterOptions],
     ) -> Iterator[Picks]:
         """`recommend` for each pair of user and time, in their order, on all cores. Unknown users get what is popular.
+
+        `cluster` is the address of a Dask scheduler whose workers can open the store.
 
         >>> [picks.known for picks in demo.recommend_batch([("ana", "2024-03-10"), ("nobody", None)])]
         [True, False]
@@ -121,27 +104,11 @@ class Asking(Handle):
         times = [time for _, time in asked] or [moment(None, summary)]
         chosen = chosen_kind(kind or only_kind(method), summary, max(times))
         choice, parsed = self._choice(summary, method, chosen, preset, horizon, params), filters_of(chosen, filters)
-        for_strangers = (
-            choice if method == "blend" else self._choice(summary, "popular", chosen, DEFAULT_PRESET, horizon, None)
+        model = None if choice.stored(store, min(times)) else choice.fitted(store, min(times)).model
+        batch = Batch(
+            self._address, method, chosen, preset, horizon, dict(params or {}), count, offset, explain, parsed, model
         )
-        earliest = choice.stored(store, min(times)) or choice.fitted(store, min(times))
-
-        def answer(user: str | None, time: int) -> Picks:
-            recommender = (for_strangers if user is None else choice).stored(store, time) or earliest
-            try:
-                picks = recommender.recommend(store, Query(user, time, count, parsed), explain)
-            except NotFoundError:
-                return answer(None, time)
-            return _picks(recommender, picks, time, offset, known=user is not None)
-
-        def answers() -> Iterator[Picks]:
-            partitions = (asked[start : start + _PARTITION] for start in range(0, len(asked), _PARTITION))
-            with progress.task("Recommending", len(asked)) as advance:
-                for answered in in_threads(lambda partition: [answer(*request) for request in partition], partitions):
-                    yield from answered
-                    advance(len(answered))
-
-        return answers()
+        return answers(batch, store, asked, cluster)
 
     def similar(
         self,
@@ -166,7 +133,7 @@ class Asking(Handle):
             key = item_key(each, str(item))
             if store.sharing(each, [key], LATEST)[0]:
                 query = Query(key, at, _count(top, offset), filters_of(each, filters))
-                return _picks(_similar(each), _similar(each).recommend(store, query, explain), at, offset)
+                return picks_of(_similar(each), _similar(each).recommend(store, query, explain), at, offset)
         raise NotFoundError(f"nobody in this store has shared {item!r}. Give a link, a post's id or an item's id.")
 
     def _choice(

@@ -9,7 +9,7 @@ from graphrec.progress import log
 from graphrec.recommenders import method_named
 from graphrec.recommenders.base import AnyRecommender
 from graphrec.stores.base import Store
-from graphrec.stores.models import ModelKey
+from graphrec.stores.models import Model, ModelKey
 from graphrec.times import parse_duration
 from graphrec.walks.relations import Kind
 
@@ -41,6 +41,9 @@ class Choice:
     def key(self, cutoff: int) -> ModelKey:
         return ModelKey(self.method.name, self.kind, self.horizon, self.preset, cutoff)
 
+    def using(self, model: Model | None) -> AnyRecommender:
+        return self.method(self.kind, self.preset, self.params, model)
+
     def stored(self, store: Store, time: int) -> AnyRecommender | None:
         """With the newest model whose cut-off is at most `time`, or else none. None if it cannot do without."""
         usable = bisect_right(self._cutoffs, time)
@@ -48,7 +51,7 @@ class Choice:
             models = (store.model(self.key(cutoff)) for cutoff in reversed(self._cutoffs[:usable]))
             model = next((each for each in models if self.method.can_use(each, self.params)), None)
             can_run = model or not self.method.needs_model
-            self._made[usable] = self.method(self.kind, self.preset, self.params, model) if can_run else None
+            self._made[usable] = self.using(model) if can_run else None
         return self._made[usable]
 
     def fitted(self, store: Store, time: int) -> AnyRecommender:
@@ -58,4 +61,4 @@ class Choice:
             f"No {name} model fits this time, so one is fitted now. `graphrec train --method {name}` would keep it."
         )
         with store.local() as local:
-            return self.method(self.kind, self.preset, self.params, self.method.fit(local, self.key(time), self.params))
+            return self.using(self.method.fit(local, self.key(time), self.params))

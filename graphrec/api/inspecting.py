@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from graphrec.api.asking import Asking, Picks
+from graphrec.api.asking import Asking
 from graphrec.api.filtering import item_key
 from graphrec.api.handle import Time
+from graphrec.api.picks import Picks
 from graphrec.graph.versions import shown_version
 from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.times import LATEST, format_time, parse_time

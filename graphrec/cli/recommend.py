@@ -39,12 +39,15 @@ def recommend(
     authors: options.Authors = None,
     max_age: options.MaxAge = None,
     exclude: options.Exclude = None,
+    cluster: options.Cluster = None,
     output: options.Format = None,
     store: options.Store = DEFAULT_STORE,
 ) -> None:
     """Recommend links, posts or items to a user, as of any moment."""
     if (user is None) == (batch is None):
         raise OptionError("give either --user NAME or --batch FILE.")
+    if cluster and batch is None:
+        raise OptionError("--cluster is for a --batch.")
     asked: dict[str, Any] = {"kind": kind, "method": method, "top": top, "offset": offset, "explain": explain}
     asked |= {"preset": preset, "horizon": horizon, "params": options.pairs("--set", settings)}
     asked |= _filters(candidates, hashtags, hosts, authors, max_age, exclude)
@@ -59,7 +62,7 @@ def recommend(
             _tell_if_empty(picks, f"{method} finds no {picks.kind} that {user} has not shared by then")
             print_picks(graph, picks, output, explain)
         elif batch is not None:
-            print_batch(graph, _answers(graph, batch, time, asked), output, explain)
+            print_batch(graph, _answers(graph, batch, time, asked | {"cluster": cluster}), output, explain)
 
 
 def similar(

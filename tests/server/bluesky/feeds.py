@@ -7,7 +7,7 @@ from tests.server.processes import PATIENCE, eventually
 
 PUBLISHER = Account("publisher").did
 FEED = f"at://{PUBLISHER}/app.bsky.feed.generator/for-you"
-PROGRAM = ("-c", "from graphrec.cli import app, bluesky, main; app.command()(bluesky.feed); main()")
+PROGRAM = ("-m", "graphrec")
 
 
 def arguments(store, jetstream_url, directory):
