@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from graphrec.errors import NotFoundError, OptionError
 from graphrec.records import Post
 from graphrec.text.links import parse_link
+from tests.readers.test_effects import BATS, EDITED, EDITS
+from tests.readers.test_formats import WHEN
 from tests.worlds import post, worlds, write
 
 POSTS = [
@@ -63,6 +65,16 @@ def test_a_repost_is_one_row_and_shows_its_original(graph, tmp_path):
         assert [row["hashtags"] for row in rows] == [["birds"], ["birds"], ["bread"], []]
         assert (rows[1]["user"], rows[1]["time"]) == ("ben", "2024-03-02T10:00:00Z")
         assert (rows[1]["text"], rows[1]["links"]) == (POSTS[0]["text"], ["https://example.org/owls"])
+
+
+def test_a_post_known_only_as_edited_is_one_row(new_graph, tmp_path):
+    graph = new_graph()
+    graph.add([EDITS["mastodon"]])
+    graph.export(path := tmp_path / "all.jsonl")
+    assert [(row["time"], row["edited"], row["links"]) for row in rows_of(path)] == [(WHEN, EDITED, [BATS])]
+    before, other = held(graph), new_graph()
+    other.load(path)
+    assert held(other) == before
 
 
 def test_records_of_one_user_or_before_a_time(graph, tmp_path):

@@ -7,13 +7,12 @@ from datetime import datetime
 from itertools import chain
 from typing import IO, Any
 
-import msgspec
 import polars as pl
 
 from graphrec.readers.context import Batches, Context, Header, Row
 from graphrec.readers.formats import JSON_FORMATS, exported
 from graphrec.readers.json_records import JsonReader
-from graphrec.readers.json_values import without_nul
+from graphrec.readers.json_values import encoded
 from graphrec.readers.report import RefusalError, UnknownFormatError
 from graphrec.readers.tables import read_rows, table_format
 
@@ -82,8 +81,9 @@ def read_frame(frame: Any, context: Context) -> Batches:
         schema = lazy.collect_schema()
         slices = lazy.collect_batches(chunk_size=_SLICE_ROWS)
         if _holds_objects(schema, context):
+            reader = JsonReader(context)
             objects = (row for part in slices for row in part.iter_rows(named=True))
-            yield from context.batches(enumerate(map(_as_json, objects), 1), JsonReader(context).records)
+            yield from context.batches(enumerate(objects, 1), lambda row: reader.records(encoded(_without_gaps(row))))
         else:
             yield from read_rows(chain([(0, schema.names())], _rows(slices, 1)), context)
 
@@ -99,8 +99,11 @@ def _holds_objects(schema: pl.Schema, context: Context) -> bool:
     return any(marks <= names for format in JSON_FORMATS for marks in format.marks)
 
 
-def _as_json(row: dict[str, Any]) -> bytes:
-    return without_nul(msgspec.json.encode({key: value for key, value in row.items() if value is not None}))
+def _without_gaps(value: Any) -> Any:
+    """A frame gives every row each field that any has, as null."""
+    if type(value) is dict:
+        return {key: _without_gaps(each) for key, each in value.items() if each is not None}
+    return list(map(_without_gaps, value)) if type(value) is list else value
 
 
 def _rows(slices: Iterable[pl.DataFrame], first: int) -> Iterator[tuple[int, Row]]:

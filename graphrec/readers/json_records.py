@@ -84,7 +84,7 @@ class JsonReader:
         fields = split_object(data)
         keys = set(fields)
         columns = self._context.options.columns
-        if keys <= plain.KEYS and not columns and keys & {"user", "handle", "type"}:
+        if keys <= plain.KEYS and not columns and (keys & {"user", "handle"} or plain.names_a_kind(fields)):
             return self._decode(plain.FORMAT, data)
         if format := _marked(JSON_FORMATS, keys):
             return self._decode(format, data)

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -75,6 +75,30 @@ def decode(decoder: Callable[[Any], T], value: Value) -> T:
         raise UnparsedError("it is not whole JSON") from None
     except RecursionError:
         raise SkipError(TOO_DEEP) from None
+
+
+def encoded(value: object) -> bytes:
+    try:
+        try:
+            data = msgspec.json.encode(value, enc_hook=_builtin)
+        except UnicodeEncodeError:
+            data = json.dumps(value, default=_builtin).encode()
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise SkipError(f"it cannot be written as JSON ({error})") from None
+    if len(data) > MAX_RECORD_BYTES:
+        raise SkipError(f"it is larger than {MAX_RECORD_BYTES // MIB} MiB")
+    return without_nul(data)
+
+
+def _builtin(value: Any) -> object:
+    """NumPy's and pandas' values, and mappings, as Python's own."""
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def decode_cell(decoder: Callable[[Any], T], cell: str) -> T:

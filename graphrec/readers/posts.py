@@ -21,6 +21,7 @@ Handle = Annotated[str, Meta(max_length=MAX_HANDLE_LENGTH)]
 Count = Annotated[int, Meta(ge=-1, lt=2**63 - 1)]
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+[eE]\+?|[eE]\+)\d\d")
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:[,\xa0\u202f]\d{3})+|(?:\.\d{3}){4,})")  # fewer dots: an IP address
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 
@@ -157,8 +158,9 @@ def tweet_version(post: Post, history: Sequence[str] | None) -> Post:
     """Twitter gives each edit a new id. The first one's bits hold the time of publication."""
     if not history or (first := history[0]) == post.id:
         return post
-    created = ((int(first) >> 22) + 1_288_834_974_657) // 1000 * 10**6 if re.fullmatch(r"\d{18,19}", first) else None
-    return edit(post, first, None if created is None else min(created, post.time))
+    if not re.fullmatch(r"\d{18,19}", first):
+        return edit(post, first, post.time)
+    return edit(post, first, min(((int(first) >> 22) + 1_288_834_974_657) // 1000 * 10**6, post.time))
 
 
 def unescape(text: str) -> str:
@@ -192,7 +194,10 @@ def identifier(value: str | float, column: str) -> str:
     if type(value) is str and value.isalnum() and len(value) <= MAX_KEY_LENGTH:
         return value
     text = (f"{value:.15g}" if type(value) is float else str(value)).strip()
-    if _WHOLE_FLOAT.fullmatch(text):
+    if _IN_THOUSANDS.fullmatch(text):  # a spreadsheet's number, which keeps 15 digits
+        text = re.sub(r"\D", "", text)
+        text = f"{float(text):.15g}" if 15 < len(text) < 30 and not text[15:].strip("0") else text
+    elif _WHOLE_FLOAT.fullmatch(text):
         text = f"{float(text):.15g}" if len(text) > 17 else text[:-2]
     if is_rounded(text):
         raise RefusalError(

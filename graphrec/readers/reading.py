@@ -1,21 +1,18 @@
 """The two ways in: an input's batches of records, and objects that are already in memory."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from graphrec.errors import InputError
 from graphrec.readers.containers import Unpacker
 from graphrec.readers.context import Batches, Context, StrictContext
 from graphrec.readers.json_records import JsonReader
-from graphrec.readers.json_values import without_nul
-from graphrec.readers.limits import MAX_RECORD_BYTES, MIB
+from graphrec.readers.json_values import encoded
 from graphrec.readers.options import ReadOptions
-from graphrec.readers.report import RefusalError, Report, SkipError, UnknownFormatError
+from graphrec.readers.report import RefusalError, Report, UnknownFormatError
 from graphrec.readers.sources import Input
 from graphrec.records import Interaction, Record, Rename, bounded
 
@@ -73,34 +70,10 @@ def read_objects(
     context = StrictContext(options, Report() if report is None else report)
     reader = JsonReader(context)
     try:
-        batches = context.batches(enumerate(objects, 1), lambda value: reader.records(_encoded(value)))
+        batches = context.batches(enumerate(objects, 1), lambda value: reader.records(encoded(value)))
         return _prefixed([record for batch in batches for record in batch], options.id_prefix)
     except RefusalError as error:
         raise InputError(f"Record {error.line or context.line}: {error}") from None
-
-
-def _encoded(value: object) -> bytes:
-    try:
-        try:
-            data = msgspec.json.encode(value, enc_hook=_builtin)
-        except UnicodeEncodeError:
-            data = json.dumps(value, default=_builtin).encode()
-    except (TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise SkipError(f"it cannot be written as JSON ({error})") from None
-    if len(data) > MAX_RECORD_BYTES:
-        raise SkipError(f"it is larger than {MAX_RECORD_BYTES // MIB} MiB")
-    return without_nul(data)
-
-
-def _builtin(value: Any) -> object:
-    """NumPy's and pandas' values, and mappings, as Python's own."""
-    if hasattr(value, "isoformat"):
-        return value.isoformat()
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise TypeError(f"it holds a {type(value).__name__}")
 
 
 def _prefixed(records: list[Record], prefix: str) -> list[Record]:

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import json, msgpack
 
 from graphrec.graph.versions import carrier
-from graphrec.readers import to_row
+from graphrec.readers.formats.exported import belongs_in_row, to_row
 from graphrec.records import Post, Record
 from graphrec.writers.files import draft_of
 
@@ -29,7 +29,7 @@ def write_records(records: Iterable[Record], originals: Originals, path: Path) -
     count, encode = 0, json.Encoder().encode_lines
     with draft_of(path) as draft:
         with draft.open("wb") as file:
-            groups = _with_their_copies(_in_order(records, draft.with_name("order")))
+            groups = _by_row(_in_order(records, draft.with_name("order")))
             while batch := list(islice(groups, _ROWS_AT_ONCE)):
                 file.write(encode(_rows(batch, originals)))
                 count += len(batch)
@@ -38,10 +38,17 @@ def write_records(records: Iterable[Record], originals: Originals, path: Path) -
     return count
 
 
+def _first_known(record: Record) -> int | None:
+    """An edit goes by the time of the post that it changes."""
+    if type(record) is Post and record.created is not None and not record.via:
+        return record.created
+    return getattr(record, "time", None)
+
+
 def _in_order(records: Iterable[Record], scratch: Path) -> Iterator[Record]:
     """Deletes, then the rest by time and id, with copies right after their carrier. SQLite sorts them on disk."""
     encode, decode = msgpack.Encoder().encode, msgpack.Decoder(Record).decode
-    keyed = ((getattr(each, "time", None), carrier(each) or each.id, carrier(each), encode(each)) for each in records)
+    keyed = ((_first_known(each), carrier(each) or each.id, carrier(each), encode(each)) for each in records)
     try:
         with closing(sqlite3.connect(scratch)) as sorter:
             sorter.executescript("PRAGMA journal_mode = OFF; CREATE TABLE records (time, id, via, body)")
@@ -52,10 +59,10 @@ def _in_order(records: Iterable[Record], scratch: Path) -> Iterator[Record]:
         raise OSError(str(error)) from None
 
 
-def _with_their_copies(records: Iterable[Record]) -> Iterator[tuple[Record, list[Post]]]:
+def _by_row(records: Iterable[Record]) -> Iterator[tuple[Record, list[Post]]]:
     group: tuple[Record, list[Post]] | None = None
     for record in records:
-        if group and type(record) is Post and type(group[0]) is Post and record.via == group[0].id:
+        if group and type(record) is Post and (record.via or not group[1]) and belongs_in_row(group[0], record):
             group[1].append(record)
             continue
         if group:
@@ -68,7 +75,7 @@ def _with_their_copies(records: Iterable[Record]) -> Iterator[tuple[Record, list
 def _rows(groups: list[tuple[Record, list[Post]]], originals: Originals) -> list[dict[str, Any]]:
     reposted = [record.repost_of or "" if type(record) is Post else "" for record, _ in groups]
     known = originals(set(reposted) - {""})
-    return [to_row(record, copies, known.get(id_)) for (record, copies), id_ in zip(groups, reposted, strict=True)]
+    return [to_row(record, others, known.get(id_)) for (record, others), id_ in zip(groups, reposted, strict=True)]
 
 
 def _as_parquet(lines: Path, path: Path) -> None:
@@ -77,7 +84,7 @@ def _as_parquet(lines: Path, path: Path) -> None:
     post: dict[str, Any] = dict.fromkeys(_POST_COLUMNS, pl.String)
     post |= dict.fromkeys(("links", "hashtags", "mentions"), pl.List(pl.String))
     post |= dict.fromkeys(("statuses", "followers"), pl.Int64)
-    others = dict.fromkeys(("post", "followee", "item", "type"), pl.String)
+    others = dict.fromkeys(("edited", "post", "followee", "item", "type"), pl.String)
     schema = post | {"copies": pl.List(pl.Struct(post))} | others | {"graphrec": pl.Int64}
     with lines.open("rb") as file:
         rows = pl.scan_ndjson(file, schema=schema) if lines.stat().st_size else pl.LazyFrame(schema=schema)

@@ -9,6 +9,7 @@ import pytest
 from graphrec.errors import InputError
 from graphrec.readers import ReadOptions, Report, inputs, read
 from graphrec.records import Delete, Interaction, Like, Post
+from graphrec.text.links import link_key
 from graphrec.times import SECOND, format_time
 from graphrec.writers.records import write_records
 
@@ -74,6 +75,26 @@ def test_gives_the_expected_result(name):
     full += [{"user": r.user, "item": r.item, "time": format_time(r.time)} for r in rows]
     for spot in EXPECTED[name].get("spot", ()):
         assert spot in [{key: other.get(key) for key in spot} for other in full if other["time"] == spot["time"]]
+
+
+@pytest.mark.parametrize("name", LOADING)
+def test_a_store_counts_and_exports_the_expected_result(name, new_embedded_graph, tmp_path):
+    graph, expected = new_embedded_graph(), EXPECTED[name]
+    graph.load(FORMATS / name)
+    stats = graph.stats()
+    assert [stats[key] for key in ("posts", "authors")] == [
+        expected.get(key, stats[key]) for key in ("posts", "authors")
+    ]
+    graph.export(path := tmp_path / "export.jsonl")
+    rows = [row for row in map(json.loads, path.read_bytes().splitlines()) if row["type"] == "post"]
+    assert len(rows) == stats["posts"]
+    for row in rows:
+        row |= {"author": row["user"], "time": row["time"][:19] + "Z", "repost_of": row["repost_of"] or None}
+        row |= {"links": sorted(map(link_key, row["links"])), "hashtags": sorted(row["hashtags"])}
+    for key in {"links", "hashtags"} & expected.keys():
+        assert sorted({each for row in rows for each in row[key]}) == expected[key]
+    for spot in expected.get("spot", ()):
+        assert "item" in spot or spot in [{key: row[key] for key in spot} for row in rows]
 
 
 @pytest.mark.parametrize("name", REFUSALS)

@@ -5,11 +5,11 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from graphrec.readers.context import Context, JsonFormat
 from graphrec.readers.dates import api_time
-from graphrec.readers.posts import Count, Id, Reference
+from graphrec.readers.posts import Count, Id, Reference, with_edit
 from graphrec.readers.report import SkipError
 from graphrec.records import Delete, Follow, Interaction, Like, Post, Record, Rename
 from graphrec.text.links import parse_link
@@ -23,8 +23,17 @@ _link = lru_cache(maxsize=16384)(parse_link)
 _IN_EVERY_ROW = {"id": "", "user": "", "time": None, "text": "", "links": (), "hashtags": ()}
 
 
-def to_row(record: Record, copies: Sequence[Post] = (), original: Post | None = None) -> dict[str, Any]:
-    """A record and the copies that it carries. A repost shows the content of `original`, which reading ignores.
+def belongs_in_row(first: Record, post: Post) -> bool:
+    """Whether it is a copy that `first` carries, or the edit that alone tells what `first` says."""
+    if type(first) is not Post:
+        return False
+    if post.via or post.created is None or post.id != first.id:
+        return post.via == first.id
+    return with_edit(replace(post, time=post.created, created=None), post.time) == [first, post]
+
+
+def to_row(record: Record, others: Sequence[Post] = (), original: Post | None = None) -> dict[str, Any]:
+    """A record and the others that belong in its row. A repost shows the content of `original`, which reading ignores.
 
     >>> row = to_row(Like("9", "ana", 0, "1"))
     >>> row["type"], row["user"], row["time"], row["post"]
@@ -35,7 +44,9 @@ def to_row(record: Record, copies: Sequence[Post] = (), original: Post | None = 
         row["text"], row["hashtags"] = original.text, original.hashtags
         row["links"] = [link.url for link in original.links]
     if type(record) is Post:
-        row["copies"] = list(map(_fields, copies))
+        for edit in (post for post in others if not post.via):
+            row |= _fields(edit) | {"time": row["time"], "created": None, "edited": format_time(edit.time)}
+        row["copies"] = [_fields(post) for post in others if post.via]
     row["type"], row[MARK] = _TYPES[type(record)], 1
     return row
 
@@ -72,6 +83,7 @@ class _Post(Struct, gc=False):
 class _Row(_Post, kw_only=True):
     graphrec: Literal[1]
     type: Literal["post", "like", "follow", "interaction", "rename", "delete"]
+    edited: str | None = None
     copies: tuple[_Post, ...] = ()
     post: Reference = ""
     followee: Reference = ""
@@ -116,7 +128,7 @@ def _records(row: _Row, context: Context) -> Sequence[Record]:
         return (Delete(row.id),)
     time = api_time(row.time or "")
     if row.type == "post":
-        posts = [_post(row, time)]
+        posts = with_edit(_post(row, time), api_time(row.edited)) if row.edited else [_post(row, time)]
         for copy in row.copies:
             posts.append(_post(copy, time if copy.time == row.time else api_time(copy.time or "")))
         return posts

@@ -175,6 +175,10 @@ def words(cell: Words) -> list[str] | None:
     return [bare for word in _SEPARATORS.split(cell) if (bare := word.strip("\"'"))]
 
 
+def names_a_kind(fields: Mapping[str, Raw]) -> bool:
+    return "type" in fields and msgspec.json.decode(fields["type"]) in _KINDS
+
+
 def is_enough(roles: Mapping[str, str]) -> bool:
     content = "text" in roles or "item" in roles or "links" in roles or "repost_of" in roles
     return ("user" in roles or "handle" in roles) and ("followee" in roles or ("time" in roles and content))
