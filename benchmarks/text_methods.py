@@ -42,7 +42,7 @@ def main():
         authors = [post.user for post in posts if post.user and post.time < cutoff]
         asked = [(user, format_time(random.integers(cutoff, last))) for user in random.choice(authors, QUERIES)]
         print(f"{len(posts):,} posts. Medians of {QUERIES} queries, each by another user at another time.")
-        print("method     train s  new process s  query ms  gensim ms (dimensions)  after 1,000 new posts ms")
+        print("method     train s  new process s  query ms  as of now ms  gensim ms (dimensions)  after 1,000 posts ms")
         for method, dense in (("lsi", Lsi), ("tfidf", None), ("topic-stg", Mixture)):
             start = perf_counter()
             [model] = graph.train(method, until=format_time(cutoff))
@@ -58,6 +58,7 @@ def main():
                 (seconds(graph.recommend, *each, method=method), seconds(index.__getitem__, profile)) for each in asked
             ]
             ours, theirs = (1000 * median(times) for times in zip(*pairs, strict=True))
+            latest = 1000 * median(seconds(graph.recommend, user, method=method) for user, _ in asked * 2)
             command = [sys.executable, "-m", "graphrec", "recommend", "--store", folder, "--method", method]
             fresh = seconds(subprocess.run, [*command, "--user", asked[0][0]], capture_output=True, check=True)
             time = format_time(last + SECOND)
@@ -69,7 +70,7 @@ def main():
             )
             live = 1000 * seconds(graph.recommend, asked[0][0], method=method)
             beside = f"{theirs:10.2f} ({index.num_features})"
-            print(f"{method:10} {training:7.1f} {fresh:14.1f} {ours:9.2f} {beside} {live:32.0f}")
+            print(f"{method:10} {training:7.1f} {fresh:14.1f} {ours:9.2f} {latest:13.2f} {beside} {live:32.0f}")
 
 
 if __name__ == "__main__":

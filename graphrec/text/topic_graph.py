@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from graphrec.text.folding import TopicFolding
 from graphrec.text.inference import Floats
 from graphrec.text.rows import Ints, row_sum
+from graphrec.times import LATEST
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -65,6 +66,8 @@ class Sessions:
     def __init__(self, about: csr_array, shares: Shares, since: Ints, until: Ints, lengths: Ints) -> None:
         self.about, self.shares, self.lengths = about, shares, lengths
         self.since, self.until, self.edges = np.maximum(since, shares.times), until, about[shares.rows]
+        self.settled = int(max(self.since.max(initial=0), until[until < LATEST].max(initial=0))) + 1
+        """From this time on, nothing changes."""
         counts = np.diff(shares.starts)
         bins = shares.times // lengths.repeat(counts)
         self.opens = np.diff(bins, prepend=0) != 0
@@ -79,7 +82,8 @@ class TopicGraph:
     def __init__(self, plan: TopicPlan, sessions: Sessions, time: int) -> None:
         from scipy.sparse import csr_array
 
-        self.plan, self.sessions, edges = plan, sessions, sessions.edges
+        self.plan, self.sessions, self.time, edges = plan, sessions, time, sessions.edges
+        self._asked = 0
         self._visible = visible = (sessions.since < time) & (sessions.until >= time)
         if plan.window:
             visible &= sessions.shares.times >= time - plan.window
@@ -123,6 +127,11 @@ class TopicGraph:
         """`source` times Φ: two more steps, by way of the posts of each topic and their users and sessions."""
         if not self.plan.propagate or not source.any():
             return source
+        self._asked += 1
+        # Φ costs as much as one walk for each topic, so it pays only once that many have been asked for.
+        return source @ self._phi if self._asked > len(source) else self._walked(source)
+
+    def _walked(self, source: Floats) -> Floats:
         users, sizes = self.sessions.user_of, np.maximum(self._sizes, 1)
         user_sizes = np.maximum(np.bincount(users, self._sizes), 1)[users]
         arrived = np.bincount(self._session, self._runs @ (source * self.per_mass) * self._counted)
@@ -132,9 +141,8 @@ class TopicGraph:
         return preference
 
     @cached_property
-    def phi(self) -> Floats:
-        """Topics × topics, for when many users are asked about."""
-        return np.array([self.preference(topic) for topic in np.eye(len(self.masses))])
+    def _phi(self) -> Floats:
+        return np.array([self._walked(topic) for topic in np.eye(len(self.masses))])
 
     def scores(self, preference: Floats, posts: csr_array) -> Floats:
         compare = self.plan.compare

@@ -227,7 +227,7 @@ def test_topic_stg_equals_its_formula(new_graph, topic_model, records, time, win
     kind, graph, slow = method_named("topic-stg"), new_graph(), SlowGraph(records, time)
     method = kind("posts", "default", kind.parse("posts", "default", {}), topic_model)
     write(graph, records)
-    since = time - (window or time)
+    since, plan = time - (window or time), replace(method.plan, window=window)
     shown = shown_version([post for versions in slow.versions.values() for post in versions], time)
     texts = {("Tweet", id): post.text for id, post in shown.items() if slow.is_original(id) and post.text}
     theta = dict(zip(texts, method.folding.rows(list(texts.values())).toarray(), strict=True))
@@ -244,5 +244,5 @@ def test_topic_stg_equals_its_formula(new_graph, topic_model, records, time, win
         latest = max(session for _, session, _ in shares if session[0] == user)
         preference = (mean[user] + mean[latest]) / 2 @ phi
         expected = slow.ranking({item: preference @ (theta[item] / mass) for item in shared}, ("User", user))
-        ranking = graph.store.rank_topics(replace(method.plan, window=window), Query(user, time, 50))
+        ranking = graph.store.rank_topics(plan, Query(user, time, 50))
         assert dict(zip(ranking.items, ranking.scores, strict=True)) == pytest.approx(dict(expected))

@@ -133,7 +133,7 @@ class TopicSessionGraph(TextRecommender[Any]):
 
         def scores(user: int, session_time: int, rows: Ints) -> Floats:
             source = graph.sources(user, session_time, ties[user]).sum(axis=0)
-            return graph.scores(source @ graph.phi if len(asking) > 1 else graph.preference(source), texts[rows])
+            return graph.scores(graph.preference(source), texts[rows])
 
         return scores
 

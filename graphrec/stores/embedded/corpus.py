@@ -99,7 +99,11 @@ class Corpus(Scoring):
             shares = self._shares(users, EARLIEST, LATEST, EARLIEST)
             since, until = (self._spans[:, column][shares.rows] for column in (SINCE, UNTIL))
             sessions = self._kept["sessions"] = Sessions(self.matrix, shares, since, until, lengths)
-        return TopicGraph(plan, sessions, self.time)
+        time = self.time if plan.window else min(self.time, sessions.settled)
+        graph: TopicGraph | None = self._kept.get("graph")
+        if graph is None or (graph.plan, graph.sessions, graph.time) != (plan, sessions, time):
+            graph = self._kept["graph"] = TopicGraph(plan, sessions, time)
+        return graph
 
     def ties_among(self, users: Ints, user: int, social: Social | None) -> dict[int, float]:
         """By place in `users`."""
