@@ -26,7 +26,7 @@ from graphrec.walks.relations import ITEM_LABEL, Label
 from graphrec.walks.signals import ITEM_SIGNALS
 from graphrec.walks.steps import HALF_LIVES
 
-EXAMPLES = 6000
+EXAMPLES = 10_000
 FEWEST_EXAMPLES = 30
 PERIOD = 28 * DAY
 WARM_UP = 0.2

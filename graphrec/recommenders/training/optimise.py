@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from graphrec.kernel.heap import Floats, Ints
 
 _MIX_PRIOR = 0.05
-_EXPONENT_PRIOR = 5.0
+_EXPONENT_PRIOR = 2.0
 _LEAST_PART = 0.002
 """A half-life that brings less of the shared items' sums is not worth its time."""
 _LEAST_GAIN = 0.004
