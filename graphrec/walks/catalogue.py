@@ -42,12 +42,12 @@ def _my_shares(kind: Kind, count: int = 60, half_life: int = 30 * DAY) -> Step:
 
 
 def _their_sharers(kind: Kind) -> Step:
-    cap, keep = (40, 60) if kind == "items" else (12, 30)
-    return Step(rel.SHARED[kind].backward.first, cap=cap, damping=1, keep=keep)
+    cap, damping, keep = (100, 0.5, 120) if kind == "items" else (12, 1, 30)
+    return Step(rel.SHARED[kind].backward.first, cap=cap, damping=damping, keep=keep)
 
 
 def _their_shares(kind: Kind) -> Step:
-    return Step(rel.SHARED[kind].forward.first, cap=20 if kind == "items" else 8, damping=0.5)
+    return Step(rel.SHARED[kind].forward.first, cap=16 if kind == "items" else 14, damping=0.5)
 
 
 def _walks_by_shares(kind: Kind) -> tuple[Walk, ...]:
@@ -58,7 +58,7 @@ def _walks_by_shares(kind: Kind) -> tuple[Walk, ...]:
         Walk("peers", (mine, sharers, theirs), 1, _BY + "who share{s} what you share"),
         Walk("session", (_my_shares(kind, 10, HOUR), sharers, theirs), 0.15, _BY + "who shared what you shared last"),
         Walk("leaders", (mine, earlier, theirs), 0.3, _BY + "who share{s} things before you do"),
-        popular_walk(kind, cap=1500 if kind == "items" else 120, weight=0.0007),
+        popular_walk(kind, cap=2500 if kind == "items" else 160, weight=0.0007),
     )
 
 
