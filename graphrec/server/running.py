@@ -1,9 +1,11 @@
 """Starting and stopping."""
 
 import gc
+import signal
 import socket
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from graphrec.errors import OptionError
@@ -43,10 +45,13 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        # Once it has stopped, uvicorn raises the signal again. The caller must still get to close the store.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         log.info(f"Serving at http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops it).")
         gc.freeze()  # or each full collection would stop to look through all of the libraries
         sys.setswitchinterval(_TURN_SECONDS)
-        uvicorn.Server(config).run([listener])
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
 def _listening(settings: ServerSettings) -> socket.socket:
