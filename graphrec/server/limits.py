@@ -1,5 +1,7 @@
 """What one request may ask of a server, and what a server keeps for all of them."""
 
+MOST_HEAD_BYTES = 64 << 10
+"""Of the address and the headers together."""
 MOST_BODY_BYTES = 8 << 20
 MOST_RECORDS = 10_000
 """In one POST."""

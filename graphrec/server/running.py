@@ -29,6 +29,7 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
 
     from graphrec.api.exploring import Served, warm_up
     from graphrec.server.app import make_app
+    from graphrec.server.protocol import LimitedProtocol
 
     with _listening(settings) as listener:
         warm_up(graph := Served(graph))
@@ -36,6 +37,7 @@ def run(graph: "Graph", settings: ServerSettings, extensions: "Sequence[MakeExte
             log.info("The store is empty so far. POST /posts or `graphrec load` fills it.")
         config = uvicorn.Config(
             make_app(graph, settings, extensions),
+            http=LimitedProtocol,
             ws="none",
             lifespan="on",
             log_level="warning",

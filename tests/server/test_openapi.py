@@ -25,7 +25,7 @@ def test_schemathesis_finds_no_500_and_no_answer_that_breaks_the_description(sta
     server = start_server("serve", "--store", tmp_path / "store")
     server.post(synthetic(200))
     (tmp_path / "schemathesis.toml").write_text(SETTINGS)
-    checks = "not_a_server_error,response_schema_conformance"
+    checks = "not_a_server_error,response_schema_conformance,content_type_conformance"
     options = ["--checks", checks, "--max-examples", str(EXAMPLES), "--generation-deterministic"]
     done = subprocess.run(
         [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *options],

@@ -138,3 +138,11 @@ def test_a_body_past_a_limit_or_spoiled_is_refused(demo_server, path, body, stat
     assert response.status_code == status
     assert says in response.json()["error"]
     assert demo_server.get("/stats")["posts"] == 2000
+
+
+def test_the_limit_on_headers_holds_for_each_request_of_a_connection(demo_server):
+    statuses = [
+        demo_server.http.get("/health", headers={"Padding": "x" * size}).status_code
+        for size in (60_000, 60_000, 66_000, 20_000_000, 0)
+    ]
+    assert statuses == [200, 200, 431, 431, 200]
