@@ -46,4 +46,6 @@ def serve(
         run(graph, settings)
 
 
-COMMANDS = (serve,)
+from graphrec.cli import bluesky  # noqa: E402 - it takes the options above
+
+COMMANDS = (serve, bluesky.feed)
