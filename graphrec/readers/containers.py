@@ -15,13 +15,12 @@ from typing import IO, Any
 
 from graphrec.readers.context import Batches, Context
 from graphrec.readers.delimited import read_delimited
+from graphrec.readers.expansion import Chunks, Expansion, chunks_of, damaged
 from graphrec.readers.formats import mastodon_export, x_archive
 from graphrec.readers.json_records import read_json
 from graphrec.readers.json_values import looks_like_json
 from graphrec.readers.limits import (
-    FREE_EXPANSION_BYTES,
     MAX_CONTAINER_DEPTH,
-    MAX_EXPANSION,
     MAX_RECORD_BYTES,
     MAX_UNSEEKABLE_BYTES,
     MIB,
@@ -30,15 +29,12 @@ from graphrec.readers.options import ReadOptions
 from graphrec.readers.report import RefusalError, Report, UnknownFormatError
 from graphrec.readers.sources import Input, is_hidden
 
-Chunks = Iterator[bytes]
-
 _COMPRESSIONS: dict[Any, re.Pattern[bytes]] = {
     "gz": re.compile(rb"\x1f\x8b"),
     "bz2": re.compile(rb"BZh\d"),
     "xz": re.compile(rb"\xfd7zXZ"),
     "zst": re.compile(rb"\x28\xb5\x2f\xfd"),
 }
-_CHUNK_BYTES = 1 << 17  # small enough to stay in the processor's cache from the read to the decoding
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -65,40 +61,22 @@ class _Stream(io.RawIOBase):
 
 
 class Unpacker:
-    """Reads one input through whatever it is wrapped in, and keeps count of how far it has expanded."""
+    """Reads one input through whatever it is wrapped in."""
 
     def __init__(self, input: Input, options: ReadOptions, report: Report) -> None:
         self._input = input
         self._options = options
         self._report = report
-        self._expanded = 0
+        self._expansion = Expansion(report)
 
     def read(self, file: IO[bytes]) -> Batches:
         beside = partial(_sibling, self._input.path)
         return self._read(self._counted(file), file if self._input.size else None, "", beside, 0)
 
     def _counted(self, file: IO[bytes]) -> Chunks:
-        while chunk := file.read(_CHUNK_BYTES):
+        for chunk in chunks_of(file):
             self._report.bytes_done += len(chunk)
             yield chunk
-
-    def _expanding(self, file: IO[bytes]) -> Chunks:
-        while True:
-            try:
-                chunk = file.read(_CHUNK_BYTES)
-            except RefusalError:
-                raise
-            except Exception as error:  # each decompressor has errors of its own
-                raise _damaged(error) from None
-            if not chunk:
-                return
-            self._expand(len(chunk))
-            yield chunk
-
-    def _expand(self, size: int) -> None:
-        self._expanded += size
-        if self._expanded > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * (self._input.size or self._report.bytes_done)):
-            raise RefusalError(f"it expands to over {MAX_EXPANSION} times its size. If you trust it, unpack it first.")
 
     def _read(
         self, chunks: Chunks, file: IO[bytes] | None, member: str, beside: Callable[[str], Chunks], depth: int
@@ -113,27 +91,36 @@ class Unpacker:
             from xopen import xopen
 
             with xopen(io.BufferedReader(_Stream(whole)), "rb", format=compression, threads=0) as inner:
-                yield from self._read(self._expanding(inner), None, member, beside, depth + 1)
+                yield from self._read(self._expansion.of(inner), None, member, beside, depth + 1)
         elif head.startswith(_ZIP):
-            yield from self._zip(file or _in_memory(whole), context, depth)
+            yield from self._zip(self._seekable(file, whole), context, depth)
         elif head[257:262] == b"ustar" and b"\0" in head[:257]:
             yield from self._tar(whole, depth)
         elif head.startswith((b"PAR1\x15", _OLD_EXCEL)):
             from graphrec.readers import frames
 
-            read_table = frames.read_workbook if head.startswith(_OLD_EXCEL) else frames.read_parquet
-            yield from read_table(file or _in_memory(whole), context)
+            if head.startswith(_OLD_EXCEL):
+                yield from frames.read_workbook(self._seekable(file, whole), context)
+            else:
+                yield from frames.read_parquet(self._seekable(file, whole), context, self._expansion.add)
         else:
             yield from _read_text(head.removeprefix(_BYTE_ORDER_MARK), chunks, context, beside)
+
+    def _seekable(self, file: IO[bytes] | None, chunks: Chunks) -> IO[bytes]:
+        self._expansion.size = self._input.size or 0
+        return file or _in_memory(chunks)
 
     def _zip(self, file: IO[bytes], context: Context, depth: int) -> Batches:
         with _opening():
             archive = zipfile.ZipFile(file)
         members = {info.filename: info for info in archive.infolist() if not info.filename.endswith("/")}
         if _WORKBOOK_MEMBERS & members.keys():
-            from graphrec.readers.frames import read_workbook
+            from graphrec.readers.frames import grid_bytes, read_workbook
 
-            self._expand(sum(info.file_size for info in members.values()))
+            self._expansion.add(sum(info.file_size for info in members.values()))
+            for sheet in (name for name in members if name.startswith("xl/worksheets/") and name.endswith(".xml")):
+                with _opening():
+                    self._expansion.foresee(grid_bytes(archive.read(sheet)))
             yield from read_workbook(file, context)
             return
 
@@ -142,10 +129,11 @@ class Unpacker:
                 with _opening():
                     inner = archive.open(members[name])
                 with inner:
-                    yield from self._expanding(inner)
+                    yield from self._expansion.of(inner)
 
         names = sorted(name for name in members if not _hidden(name))
         wanted = x_archive.archive_parts(names) or mastodon_export.outboxes(names) or names
+        self._expansion.foresee(sum(members[name].file_size for name in wanted))
         yield from self._members(((name, opened(name), partial(_beside, opened, name)) for name in wanted), depth)
 
     def _tar(self, chunks: Chunks, depth: int) -> Batches:
@@ -156,15 +144,15 @@ class Unpacker:
                     if info.isfile() and not info.issparse() and not _hidden(info.name):
                         inner = archive.extractfile(info)
                         assert inner is not None
-                        self._expanded = max(0, self._expanded - info.size)  # or its bytes would count twice
+                        self._expansion.total = max(0, self._expansion.total - info.size)  # or it would count twice
                         if x_archive.is_needed(info.name):
                             room = MAX_UNSEEKABLE_BYTES - sum(map(len, held.values()))
-                            held[info.name] = _in_memory(self._expanding(inner), room).getvalue()
+                            held[info.name] = _in_memory(self._expansion.of(inner), room).getvalue()
                         else:
-                            yield info.name, self._expanding(inner), lambda name: iter(())
+                            yield info.name, self._expansion.of(inner), lambda name: iter(())
 
             def opened(name: str) -> Chunks:
-                return _chunks(io.BytesIO(held.get(name, b"")))
+                return chunks_of(io.BytesIO(held.get(name, b"")))
 
             for name in x_archive.archive_parts(sorted(held)):
                 yield name, opened(name), partial(_beside, opened, name)
@@ -209,15 +197,11 @@ def _read_text(head: bytes, rest: Chunks, context: Context, beside: Callable[[st
 def _sibling(path: Path | None, name: str) -> Chunks:
     if path and path.with_name(name).is_file():
         with path.with_name(name).open("rb") as file:
-            yield from _chunks(file)
+            yield from chunks_of(file)
 
 
 def _beside(opened: Callable[[str], Chunks], member: str, name: str) -> Chunks:
     return opened(member[: member.rfind("/") + 1] + name)
-
-
-def _chunks(file: IO[bytes]) -> Chunks:
-    return iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 def _hidden(member: str) -> bool:
@@ -239,9 +223,13 @@ def _in_memory(chunks: Chunks, room: int = MAX_UNSEEKABLE_BYTES) -> io.BytesIO:
 def _opening() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, RuntimeError, ValueError) as error:
-        raise _damaged(error) from None
-
-
-def _damaged(error: Exception) -> RefusalError:
-    return RefusalError(f"it is damaged, cut short or locked ({error!s:.120}). Copy or download it again.")
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as error:
+        raise damaged(error) from None

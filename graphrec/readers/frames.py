@@ -1,7 +1,8 @@
 """Frames, Parquet files and workbooks, as rows of text or as JSON objects."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
@@ -12,12 +13,14 @@ import polars as pl
 from graphrec.readers.context import Batches, Context, Header, Row
 from graphrec.readers.formats import JSON_FORMATS, exported
 from graphrec.readers.json_records import JsonReader
-from graphrec.readers.json_values import encoded
+from graphrec.readers.json_values import encoded, too_large
+from graphrec.readers.limits import MAX_RECORD_BYTES
 from graphrec.readers.report import RefusalError, UnknownFormatError
 from graphrec.readers.tables import read_rows, table_format
 
 _SLICE_ROWS = 50_000
 _LONGEST_EXACT_FLOAT = 1e15
+_FAR_CELL = re.compile(rb' r="([A-Z]{2,3}|[A-Z](?=\d{5}))(\d{1,9})')
 
 
 @contextmanager
@@ -31,10 +34,20 @@ def _library_errors(kind: str) -> Iterator[None]:
         raise RefusalError(f"it cannot be read as {kind} ({cause:.120}). Save it again.") from None
 
 
-def read_parquet(file: IO[bytes], context: Context) -> Batches:
+def read_parquet(file: IO[bytes], context: Context, expand: Callable[[int], None]) -> Batches:
+    """`expand` is told how many bytes the rows would take as text."""
     file.seek(0)
     with _library_errors("Parquet"):
-        yield from read_frame(pl.scan_parquet(file), context)
+        frame = pl.scan_parquet(file)
+        expand(2 * frame.select(pl.len()).collect().item() * len(frame.collect_schema()))
+        yield from read_frame(frame, context, expand)
+
+
+def grid_bytes(sheet: bytes) -> int:
+    """About what a worksheet's XML takes once read, when every cell up to the farthest one is held."""
+    far = _FAR_CELL.findall(sheet)
+    columns = max((26 ** (len(name) - 1) * (name[0] - ord("A") + 2) for name, _ in far), default=0)
+    return 8 * max(columns, 26) * max((int(row) for _, row in far), default=0)
 
 
 def read_workbook(file: IO[bytes], context: Context) -> Batches:
@@ -74,18 +87,34 @@ def _with_rounding_shown(rows: Iterator[tuple[int, Row]], book: Any, sheet: str)
         )
 
 
-def read_frame(frame: Any, context: Context) -> Batches:
+def read_frame(frame: Any, context: Context, expand: Callable[[int], None] = lambda size: None) -> Batches:
     """Rows count from 1."""
     lazy = (frame if isinstance(frame, pl.DataFrame | pl.LazyFrame) else _from_pandas(frame)).lazy()
     with _library_errors("a table"):
         schema = lazy.collect_schema()
-        slices = lazy.collect_batches(chunk_size=_SLICE_ROWS)
+        slices = _measured(lazy.collect_batches(chunk_size=_SLICE_ROWS), expand)
         if _holds_objects(schema, context):
             reader = JsonReader(context)
             objects = (row for part in slices for row in part.iter_rows(named=True))
             yield from context.batches(enumerate(objects, 1), lambda row: reader.records(encoded(_without_gaps(row))))
         else:
             yield from read_rows(chain([(0, schema.names())], _rows(slices, 1)), context)
+
+
+def _measured(slices: Iterable[pl.DataFrame], expand: Callable[[int], None]) -> Iterator[pl.DataFrame]:
+    """A text that is stored once may stand in every row. Reposts do that in earnest, so text counts a quarter."""
+    for part in slices:
+        for column in part.iter_columns():
+            if isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum):
+                lengths = column.to_frame("text").select(
+                    (pl.col("text").str if column.dtype == pl.String else pl.col("text").cat).len_bytes()
+                )["text"]
+                expand(int(lengths.cast(pl.Int64).sum()) // 4)
+                if (lengths > MAX_RECORD_BYTES).any():
+                    raise too_large(None)
+            elif column.dtype.is_nested():
+                expand(int(column.estimated_size()))
+        yield part
 
 
 def _holds_objects(schema: pl.Schema, context: Context) -> bool:

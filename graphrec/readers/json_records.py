@@ -11,6 +11,7 @@ from graphrec.readers.columns import find_roles
 from graphrec.readers.context import Batches, Context, JsonFormat
 from graphrec.readers.formats import JSON_FORMATS, VAGUE_JSON_FORMATS, plain
 from graphrec.readers.json_values import ENVELOPES, Value, decode, json_values, split_array, split_object
+from graphrec.readers.limits import MAX_WRAPPING
 from graphrec.readers.report import NOT_A_POST, TOO_DEEP, RefusalError, SkipError, UnknownFormatError
 from graphrec.readers.tables import BARE_ID, ONLY_IDS
 from graphrec.records import Record
@@ -26,7 +27,6 @@ _NOTICES = {
     "error",
     "meta",
 }
-_MAX_WRAPPING = 3
 _UNKNOWN_VALUES_TRIED = 1000
 
 
@@ -107,7 +107,7 @@ class JsonReader:
 
     def _page(self, key: str | None, array: Value, depth: int) -> list[Record]:
         """An array of values, bare or under a key."""
-        if depth >= _MAX_WRAPPING:
+        if depth >= MAX_WRAPPING:
             raise SkipError(TOO_DEEP)
         values = split_array(array)
         records = self._context.each(values, lambda value: self.records(value, depth + 1))

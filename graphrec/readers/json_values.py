@@ -4,13 +4,20 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
-from graphrec.readers.limits import MAX_RECORD_BYTES, MAX_WHOLE_DOCUMENT_BYTES, MIB
+from graphrec.readers.limits import (
+    MAX_RECORD_BYTES,
+    MAX_WHOLE_DOCUMENT_BYTES,
+    MAX_WHOLE_DOCUMENT_COMMAS,
+    MAX_WRAPPING,
+    MIB,
+)
 from graphrec.readers.report import TOO_DEEP, RefusalError, SkipError, UnparsedError
 
 T = TypeVar("T")
@@ -105,7 +112,7 @@ def decode_cell(decoder: Callable[[Any], T], cell: str) -> T:
     return decode(decoder, without_nul(cell.encode()))
 
 
-def too_large(line: int) -> RefusalError:
+def too_large(line: int | None) -> RefusalError:
     return RefusalError(f"a record is larger than {MAX_RECORD_BYTES // MIB} MiB, which no post is. Remove it.", line)
 
 
@@ -158,10 +165,9 @@ def documents(chunks: Iterator[bytes]) -> Values:
         size += len(chunk)
     if size <= MAX_WHOLE_DOCUMENT_BYTES:
         held = [without_nul(b"".join(held))]
-        try:
-            return _numbered(held[0], *_elements(held[0]))
-        except (ValueError, RecursionError):
-            pass
+        if size < MAX_WHOLE_DOCUMENT_COMMAS or held[0].count(b",") < MAX_WHOLE_DOCUMENT_COMMAS:
+            with suppress(ValueError, RecursionError):
+                return _numbered(held[0], *_elements(held[0]))
     return _Scanner(chain(held, chunks)).values()
 
 
@@ -200,11 +206,14 @@ class _Scanner:
         self._line = 1
 
     def values(self) -> Values:
+        depth = 0
         while self._skip_separators():
-            if self._text[self._position] in "[]":
+            if (bracket := self._text[self._position]) in "[]":
+                if (depth := depth + 1 if bracket == "[" else 0) > MAX_WRAPPING:
+                    raise RefusalError(f"{TOO_DEEP} to be posts.", self._line)
                 self._move_to(self._position + 1)
                 continue
-            end = self._end_of_value()
+            depth, end = 0, self._end_of_value()
             if end is None and self._enter_envelope():
                 while self._skip_separators() and self._text[self._position] != "]":
                     yield self._take(self._end_of_value())

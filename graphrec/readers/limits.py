@@ -6,7 +6,11 @@ MAX_RECORD_BYTES = 16 * MIB
 """A line, a table's cell, an array's element or one page of an API."""
 
 MAX_WHOLE_DOCUMENT_BYTES = 64 * MIB
-"""A JSON document up to this size is decoded in one call, and a larger one element by element."""
+MAX_WHOLE_DOCUMENT_COMMAS = 4_000_000
+"""A JSON document within both is cut up in one call, and any other element by element."""
+
+MAX_WRAPPING = 3
+"""Arrays and envelopes around a record."""
 
 MAX_EXPANSION = 200
 """How many times its own size an input may expand to, once past `FREE_EXPANSION_BYTES`. Posts reach 5 to 30."""

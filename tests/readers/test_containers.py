@@ -70,7 +70,7 @@ def test_compressed_on_standard_input(tmp_path, monkeypatch, suffix):
 
 def test_an_escape_may_straddle_two_chunks(tmp_path, monkeypatch):
     (path := tmp_path / "posts").write_text((json.dumps(ROW | {"text": "\0🦉\\u0000"}) + "\n") * 400)
-    monkeypatch.setattr("graphrec.readers.containers._CHUNK_BYTES", 307)
+    monkeypatch.setattr("graphrec.readers.expansion._CHUNK_BYTES", 307)
     assert [post.text for post in records(path)] == ["\ufffd🦉\\u0000"] * 400
 
 
@@ -104,6 +104,19 @@ def test_a_long_id_is_whole_only_as_a_text_cell(tmp_path):
     assert records(workbook(path, list(ROW), [str(id), "ana", WHEN, TEXT]))[0].id == str(id)
     with pytest.raises(InputError, match=r"line 4: column 'id'.*rounded"):
         records(workbook(path, list(ROW), [id, "ana", WHEN, TEXT]))
+
+
+def test_a_small_file_cannot_ask_for_a_huge_table(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "sparse") as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, list(ROW))
+        sheet.write("XFD1048576", "stray")
+    pl.select(user=pl.repeat("a", 12_000_000), time=1, item=0).write_parquet(tmp_path / "long")
+    pl.select(user=pl.repeat("a", 999), time=1, text=pl.lit("x" * 2**20, pl.Categorical)).write_parquet(
+        tmp_path / "wide"
+    )
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match="expands"):
+            records(path)
 
 
 def test_ids_in_thousands(tmp_path):

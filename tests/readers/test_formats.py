@@ -171,6 +171,8 @@ def test_limits(load):
         load(FILES["plain"] * 2 + "x" * 17 * 2**20)
     with pytest.raises(InputError, match="nested too deeply"):
         load('{"a":' + "[" * 100_000)
+    with pytest.raises(InputError, match="nested too deeply"):
+        load("[" * 100_000)
 
 
 @pytest.mark.parametrize("library", [pl, pd])
