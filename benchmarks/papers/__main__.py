@@ -6,6 +6,9 @@ It prints the tables, and writes papers.html with the plots and papers.json with
 import argparse
 import os
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,9 +16,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import graphrec
 from benchmarks.papers.experiments import PARTS, Lab
+from graphrec.api.handle import moment
 from graphrec.cli.notices import inert, show_notices, tell
 from graphrec.cli.output import as_json, print_table
+from graphrec.evaluation.mean_rank.protocol import MeanRank
+from graphrec.evaluation.protocol import Bench
 from graphrec.evaluation.report import Chapter, write_report
+from graphrec.partitions import cores
 
 
 def limits(text: str) -> tuple[int, int]:
@@ -45,13 +52,25 @@ def show(chapter: Chapter) -> None:
     sys.stdout.flush()
 
 
+@contextmanager
+def opened(given: argparse.Namespace) -> Iterator[Lab]:
+    with TemporaryDirectory(prefix="graphrec-") as scratch, graphrec.open(Path(scratch, "all")) as graph:
+        graph.load(*given.data)
+        with (
+            graph.store.local() as store,
+            ThreadPoolExecutor(cores()) as threads,
+            closing(MeanRank(Bench(store, "posts", None, moment(None, store.summary()), threads))) as mean_rank,
+        ):
+            yield Lab(
+                graph, mean_rank, Path(scratch), given.active, given.subset_active, given.keyword, given.questions
+            )
+
+
 def main() -> None:
     given, chapters = options(), []
     show_notices()
     given.out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="graphrec-") as scratch, graphrec.open(Path(scratch, "all")) as graph:
-        graph.load(*given.data)
-        lab = Lab(graph, Path(scratch), given.active, given.subset_active, given.keyword, given.questions)
+    with opened(given) as lab:
         for name in given.only or PARTS:
             try:
                 for chapter in PARTS[name](lab):

@@ -9,9 +9,13 @@ from typing import Any
 
 import graphrec
 from benchmarks.papers.drawings import drawings, trend_plot
+from graphrec.evaluation.entries import Sweeps
 from graphrec.evaluation.hiding.cells import active_cells
 from graphrec.evaluation.hiding.protocol import VARIANTS
+from graphrec.evaluation.mean_rank.protocol import MeanRank
 from graphrec.evaluation.report import Chapter, chapter
+from graphrec.evaluation.results import Evaluation
+from graphrec.evaluation.running import evaluate
 from graphrec.evaluation.tables import Table
 from graphrec.readers.subsets import Subset, select
 from graphrec.records import Post
@@ -21,11 +25,14 @@ COMBINATIONS = [
     f"hashtag:combine={combine},aggregate={each}" for combine in ("maxs", "wms") for each in ("max", "mean")
 ]
 TEXT_METHODS = ["tfidf", "lsi", "topic-stg"]
+OUR_DEFAULTS = [f"{method}:preset=default" for method in TEXT_METHODS]
 
 
 @dataclass
 class Lab:
     graph: graphrec.Graph
+    mean_rank: MeanRank
+    """One for all its experiments, so that each model is fitted once."""
     scratch: Path
     active: tuple[int, int]
     subset_active: tuple[int, int]
@@ -33,26 +40,35 @@ class Lab:
     questions: int
     figures: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, title: str, methods: Sequence[str], graph: graphrec.Graph | None = None, **options: Any) -> Chapter:
+    def run(self, title: str, experiment: Callable[[], Evaluation]) -> Chapter:
         """An experiment that the data is too small or too large for says so, and the others go on."""
         try:
-            found = (graph or self.graph).evaluate(
-                methods, **{"preset": "paper", "questions": self.questions} | options
-            )
+            found = experiment()
         except (graphrec.TooLittleDataError, graphrec.OptionError) as error:
             return Chapter(title, [f"Not run: {error}"])
         self.figures[title] = found.to_dict()
         return chapter(found, title)
 
     def hide(
-        self, title: str, methods: Sequence[str], active: tuple[int, int] | None = None, **options: Any
+        self,
+        title: str,
+        methods: Sequence[str],
+        active: tuple[int, int] | None = None,
+        graph: graphrec.Graph | None = None,
+        **options: Any,
     ) -> Chapter:
         users, urls = active or self.active
-        options |= {"protocol": "hide-one-out", "active_user": users, "active_url": urls}
-        return self.run(f"Hide-one-out: {title}", methods, **options)
+        options |= {"protocol": "hide-one-out", "preset": "paper", "active_user": users, "active_url": urls}
+        return self.run(f"Hide-one-out: {title}", lambda: (graph or self.graph).evaluate(methods, **options))
 
-    def rank(self, title: str, methods: Sequence[str], **options: Any) -> Chapter:
-        return self.run(f"Mean rank: {title}", methods, protocol="mean-rank", **options)
+    def rank(self, title: str, methods: Sequence[str], sweep: Sweeps, **values: object) -> Chapter:
+        values = {"questions": self.questions} | values
+        return self.run(f"Mean rank: {title}", lambda: evaluate(self.mean_rank, methods, "paper", values, sweep))
+
+    @property
+    def few_questions(self) -> int:
+        """For where each question is a query at its own time, in dozens of runs."""
+        return -(-self.questions // 4)
 
     @cached_property
     def subsets(self) -> dict[str, Path]:
@@ -100,9 +116,9 @@ def variants(lab: Lab) -> Iterator[Chapter]:
 
 
 def windows(lab: Lab) -> Iterator[Chapter]:
-    for measure in VARIANTS["measure"]:
-        options = {"measure": measure, "questions": -(-lab.questions // 2)}
-        yield lab.hide(f"window, {measure}", COMBINATIONS, sweep={"window": "7d..22d,30d,90d"}, **options)
+    for measure in sorted(VARIANTS["measure"]):
+        options = {"measure": measure, "questions": lab.few_questions}
+        yield lab.hide(f"window, {measure}", COMBINATIONS, sweep={"window": "7d..10d,13d..22d:3d,90d"}, **options)
 
 
 def subsets(lab: Lab) -> Iterator[Chapter]:
@@ -125,20 +141,29 @@ def sweeps(lab: Lab) -> Iterator[Chapter]:
 def replay(lab: Lab) -> Iterator[Chapter]:
     methods = ["hashtag", "hashtag:hashtag_weight=0", "hashtag:user_weight=0.9,hashtag_weight=0.1", "svd"]
     methods += ["stg:beta=0", "stg", "stg:beta=1", "blend:preset=default"]
-    yield lab.run("Replay in time order", methods, sweep={"window": "none,7d"})
+    options = {"preset": "paper", "sweep": {"window": "none,7d"}, "questions": lab.questions}
+    yield lab.run("Replay in time order", lambda: lab.graph.evaluate(methods, **options))
 
 
-def mean_rank(lab: Lab) -> Iterator[Chapter]:
-    methods = [*TEXT_METHODS, "lsi:anchor_weight=1", "topic-stg:propagate=false", "topic-stg:topic_model=lsi"]
-    methods += ["topic-stg:topic_model=plsi", *(f"{method}:preset=default" for method in TEXT_METHODS)]
-    yield lab.rank("random split", methods, sweep={"rank": "posts,users"})
-    yield lab.rank("split in time", methods, split="time")
+def random_split(lab: Lab) -> Iterator[Chapter]:
+    forms = [
+        "lsi:anchor_weight=1",
+        "topic-stg:propagate=false",
+        "topic-stg:topic_model=lsi,documents=features",
+        "topic-stg:topic_model=plsi",
+    ]
+    yield lab.rank("random split", [*TEXT_METHODS, *forms, *OUR_DEFAULTS], sweep={"rank": "posts,users"})
+
+
+def time_split(lab: Lab) -> Iterator[Chapter]:
+    methods = [*TEXT_METHODS, "topic-stg:propagate=false", *OUR_DEFAULTS]
+    yield lab.rank("split in time", methods, sweep={}, split="time", questions=lab.few_questions)
 
 
 def text_sweeps(lab: Lab) -> Iterator[Chapter]:
-    yield lab.rank("beta", ["topic-stg", "topic-stg:preset=default"], sweep={"beta": "0..1:0.25"})
-    yield lab.rank("topics", ["topic-stg", "topic-stg:preset=default"], sweep={"topics": "25,100,200"})
-    yield lab.rank("dimensions", ["lsi", "lsi:preset=default"], sweep={"dimensions": "50,100,200,400"})
+    yield lab.rank("beta", ["topic-stg"], sweep={"beta": "0..1:0.25"})
+    yield lab.rank("topics", ["topic-stg"], sweep={"topics": "25,100,200"})
+    yield lab.rank("dimensions", ["lsi"], sweep={"dimensions": "50,100,200,400"})
     yield lab.rank("candidates", TEXT_METHODS, sweep={"candidates": "10,100"})
 
 
@@ -159,5 +184,17 @@ def graphs(lab: Lab) -> Iterator[Chapter]:
 
 PARTS: dict[str, Callable[[Lab], Iterator[Chapter]]] = {
     part.__name__.replace("_", "-"): part
-    for part in (summary, variants, windows, subsets, sweeps, replay, mean_rank, text_sweeps, trending, graphs)
+    for part in (
+        summary,
+        variants,
+        windows,
+        subsets,
+        sweeps,
+        replay,
+        random_split,
+        text_sweeps,
+        time_split,
+        trending,
+        graphs,
+    )
 }

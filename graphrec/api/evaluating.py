@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 from graphrec.api.handle import Handle, Names, Time, chosen_kind, moment, names
-from graphrec.errors import OptionError
+from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.partitions import cores
 from graphrec.recommenders import METHODS, method_named
 from graphrec.recommenders.base import DEFAULT_PRESET
@@ -58,12 +58,17 @@ class Evaluating(Handle):
         with (
             self.store.local() as local,
             nullcontext(executor) if executor else ThreadPoolExecutor(cores()) as running,
+            closing(protocol_type(Bench(local, chosen, start, end, running))) as opened,
         ):
-            bench = Bench(local, chosen, start, end, running)
-            return evaluate(protocol_type, bench, listed, preset, {**(params or {}), **settings}, sweep or {})
+            return evaluate(opened, listed, preset, {**(params or {}), **settings}, sweep or {})
 
 
 def _common_kind(methods: tuple[str, ...], summary: Summary) -> str | None:
     """The first of the store's kinds that all the methods recommend."""
     real = [method_named(name) for text in methods if (name := text.partition(":")[0]) in METHODS]
+    for method in real:
+        if summary.kinds and summary.kinds.keys().isdisjoint(method.kinds):
+            raise TooLittleDataError(
+                f"{method.name} recommends {' and '.join(method.kinds)}, and this store has none. Choose another."
+            )
     return next((kind for kind in summary.kinds if all(kind in method.kinds for method in real)), None)

@@ -121,7 +121,7 @@ def columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
 
 
 class Protocol(ABC, Generic[S]):
-    """One is made for each evaluation, so it can keep what its entries have in common."""
+    """It keeps what entries have in common, such as questions and models, until it is closed."""
 
     name: ClassVar[str]
     settings_type: type[S]

@@ -1,13 +1,12 @@
 """Runs a protocol over its entries."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 
 from graphrec.errors import OptionError, TooLittleDataError
 from graphrec.evaluation.entries import Sweeps, entries_of
 from graphrec.evaluation.hiding.protocol import HideOneOut
 from graphrec.evaluation.mean_rank.protocol import MeanRank
-from graphrec.evaluation.protocol import AnyProtocol, Bench
+from graphrec.evaluation.protocol import AnyProtocol
 from graphrec.evaluation.replay import Replay
 from graphrec.evaluation.results import Evaluation
 from graphrec.progress import log
@@ -22,24 +21,17 @@ def protocol_named(name: str) -> type[AnyProtocol]:
 
 
 def evaluate(
-    protocol_type: type[AnyProtocol],
-    bench: Bench,
-    methods: Sequence[str],
-    preset: str,
-    values: Mapping[str, object],
-    sweeps: Sweeps,
+    protocol: AnyProtocol, methods: Sequence[str], preset: str, values: Mapping[str, object], sweeps: Sweeps
 ) -> Evaluation:
     """A method that the store has too little for is an error if it was asked for, and is otherwise left out."""
-    runs = []
-    with closing(protocol_type(bench)) as protocol:
-        entries = entries_of(protocol, methods, preset, values, sweeps)
-        for settings in dict.fromkeys(entry.settings for entry in entries):
-            protocol.prepare(settings)
-        for entry in entries:
-            try:
-                runs.append((entry, protocol.run(entry)))
-            except TooLittleDataError as error:
-                if methods:
-                    raise
-                log.warning(f"{entry.name} is left out: {error}")
-    return Evaluation(protocol_type, bench.kind, runs)
+    entries, runs = entries_of(protocol, methods, preset, values, sweeps), []
+    for settings in dict.fromkeys(entry.settings for entry in entries):
+        protocol.prepare(settings)
+    for entry in entries:
+        try:
+            runs.append((entry, protocol.run(entry)))
+        except TooLittleDataError as error:
+            if methods:
+                raise
+            log.warning(f"{entry.name} is left out: {error}")
+    return Evaluation(type(protocol), protocol.bench.kind, runs)

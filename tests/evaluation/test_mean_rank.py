@@ -83,6 +83,8 @@ def test_what_is_missing_is_named(graph):
     graph.add({"user": "ana", "item": item, "time": "2024-03-01"} for item in "ab")
     with pytest.raises(TooLittleDataError, match="needs posts with text"):
         graph.evaluate(protocol="mean-rank")
+    with pytest.raises(TooLittleDataError, match="lsi recommends posts, and this store has none"):
+        graph.evaluate("lsi")
     graph.add(post(n, "ana", n, "owls and wrens") for n in range(20))
     with pytest.raises(TooLittleDataError, match="no test post has 9 other posts"):
         graph.evaluate(protocol="mean-rank")

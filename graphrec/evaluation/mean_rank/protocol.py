@@ -91,7 +91,8 @@ class MeanRank(Protocol[MeanRankSettings]):
         params_of(entry, "posts")
 
     def prepare(self, settings: MeanRankSettings) -> None:
-        self._exams[settings] = self._exam(self._split(settings), settings)
+        if settings not in self._exams:
+            self._exams[settings] = self._exam(self._split(settings), settings)
 
     def run(self, entry: Entry[MeanRankSettings]) -> Outcome:
         settings, exam = entry.settings, self._exams[entry.settings]
