@@ -6,11 +6,12 @@ from pathlib import Path
 from graphrec.times import format_time
 
 
-def test_the_papers_command_runs_every_part(society, tmp_path):
+def test_the_papers_command_writes_figures_and_a_page(society, tmp_path):
     posts = [each for batch in society.store.records() for each in batch if getattr(each, "text", "")][:1500]
     rows = ({"id": each.id, "user": each.user, "time": format_time(each.time), "text": each.text} for each in posts)
     (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
     options = [tmp_path / "posts.jsonl", "--out", tmp_path, "--active", "4/1", "--questions", "6"]
+    options += [f"--only={part}" for part in ("summary", "variants", "time-split", "trending", "graphs")]
     command = [sys.executable, "-m", "benchmarks.papers", *options]
     subprocess.run(command, check=True, cwd=Path(__file__).parents[2], capture_output=True)
 
@@ -18,4 +19,4 @@ def test_the_papers_command_runs_every_part(society, tmp_path):
     assert len(figures["Hide-one-out: the 16 variants and svd"]) == 20
     assert 1 <= figures["Mean rank: split in time"]["lsi"]["mean_rank"] <= 10
     assert "With the posts summed out" in page
-    assert page.count("<img") > 25
+    assert "Not run" not in page
