@@ -2,7 +2,7 @@
 
     python -m benchmarks.neo4j_load FILE...
 
-It starts a server of its own. Each file in turn is loaded, and after each the next file's first posts are merged
+It starts a server of its own. Each file in turn is loaded, and after each some of its posts are merged
 one by one, so that both ways meet the same graph and the same machine.
 """
 
@@ -89,11 +89,10 @@ def main() -> None:
         start = perf_counter()
         known = graph.load(*paths).tally.known
         again = known / (perf_counter() - start)
-    print(f"MERGE per post {merged / merging:10,.1f} posts/s ({merged:,} posts)")
-    print(
-        f"load           {loaded / loading:10,.1f} posts/s ({loaded:,} posts), {loaded / loading / (merged / merging):.1f} x"
-    )
-    print(f"load again     {again:10,.1f} posts/s, {again / (loaded / loading):.1f} x the first")
+    slow, first = merged / merging, loaded / loading
+    print(f"MERGE per post {slow:10,.1f} posts/s ({merged:,} posts)")
+    print(f"load           {first:10,.1f} posts/s ({loaded:,} posts), {first / slow:.1f} x")
+    print(f"load again     {again:10,.1f} posts/s, {again / first:.1f} x the first")
 
 
 if __name__ == "__main__":
