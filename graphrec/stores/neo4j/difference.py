@@ -63,9 +63,9 @@ def stored(tables: dict[Relation, Edges]) -> Iterator[tuple[Relation, Edges]]:
     return ((relation, edges) for relation, edges in tables.items() if relation in ALL_EDGES)
 
 
-def captions(versions: list[Record]) -> dict[str, tuple[str, str]]:
+def captions(versions: list[Record]) -> dict[str, tuple[str | None, str]]:
     """What people read on a post's node: its text and its time."""
     return {
-        id_: (post.text, format_time(post.time if post.created is None else post.created))
+        id_: (post.text or None, format_time(post.time if post.created is None else post.created))
         for id_, post in shown_version(versions, LATEST + 1).items()
     }

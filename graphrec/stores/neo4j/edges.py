@@ -15,7 +15,7 @@ from graphrec.graph.facts import NO_EDGES
 from graphrec.records import Record
 from graphrec.stores.neo4j.connection import Transaction
 from graphrec.stores.neo4j.difference import Difference, captions, earliest, ends, stored
-from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, EdgeType, node_id
+from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, EdgeType, in_full, node_id
 from graphrec.walks import relations as rel
 from graphrec.walks.relations import Relation
 
@@ -76,7 +76,7 @@ class EdgeWriter:
                 ON CREATE SET node.number = $number + i, node.full = $full[$ids[i]]
                 RETURN [collect(elementId(node)), collect(node.number)]""",
                 ids=list(map(node_id, keys)),
-                full={node_id(key): key for key in keys if node_id(key) is not key},
+                full={node_id(key): key for key in keys if in_full(key)},
                 number=number,
             )
             number += len(nodes)

@@ -18,7 +18,7 @@ from graphrec.records import derived_id
 from graphrec.stores.base import Reader
 from graphrec.stores.neo4j import journal
 from graphrec.stores.neo4j.difference import Difference, captions, difference, ends
-from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, NODE_LABELS, EdgeType, node_id
+from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, NODE_LABELS, EdgeType, in_full, node_id
 from graphrec.stores.neo4j.store import model_node
 from graphrec.stores.neo4j.upkeep import FORMAT_VERSION
 from graphrec.walks import relations as rel
@@ -84,10 +84,12 @@ class _Graph:
     def __init__(self) -> None:
         self.count = 0
         self._numbers: dict[Label, dict[str, int]] = {label: {} for label in NODE_LABELS}
-        self._captions: dict[str, tuple[str, str]] = {}
+        self._captions: dict[str, tuple[str | None, str]] = {}
         self._pairs: dict[Relation, list[pl.DataFrame]] = {each: [] for each in (*FIRST_EDGES, rel.NAMED, rel.SPELLED)}
 
-    def take(self, change: Difference, posts: dict[str, tuple[str, str]]) -> Iterator[tuple[EdgeType, pl.DataFrame]]:
+    def take(
+        self, change: Difference, posts: dict[str, tuple[str | None, str]]
+    ) -> Iterator[tuple[EdgeType, pl.DataFrame]]:
         self._captions |= posts
         numbers = np.zeros(len(change.nodes), np.int64)
         for node in ends(*change.added.values()).tolist():
@@ -109,8 +111,7 @@ class _Graph:
 
     def nodes(self, label: Label) -> pl.DataFrame:
         keys, numbers = list(self._numbers[label]), list(self._numbers[label].values())
-        columns: dict[str, list[Any]] = {"id": list(map(node_id, keys))}
-        columns["full"] = [None if id_ is key else key for id_, key in zip(columns["id"], keys, strict=True)]
+        columns: dict[str, list[Any]] = {"id": list(map(node_id, keys)), "full": list(map(in_full, keys))}
         if label is Label.Tweet:
             for place, name in enumerate(("text", "time")):
                 columns[name] = [self._captions.get(key, (None, None))[place] for key in keys]

@@ -64,8 +64,13 @@ def index_of(hop: Hop) -> tuple[str, ...]:
 
 
 def node_id(key: str) -> str:
-    """A spelling can be too long for an index. Its node then has the whole of it in `full`."""
-    return key if len(key) <= 2 * MAX_KEY_LENGTH else bounded(key)
+    """The offline importer drops empty text, so Everyone has a name."""
+    return bounded(key) if in_full(key) else key or "everyone"
+
+
+def in_full(key: str) -> str | None:
+    """A spelling can be too long for an index. Its node then has the whole of it as `full`."""
+    return key if len(key) > 2 * MAX_KEY_LENGTH else None
 
 
 def schema() -> list[str]:

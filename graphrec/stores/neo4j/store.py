@@ -47,7 +47,7 @@ def model_node(model: Model) -> dict[str, Any]:
         "id": _model_id(model.key),
         "stamp": secrets.randbits(62),
         "settings": json.encode(model.settings).decode(),
-        "arrays": b64encode(pack_arrays(model.arrays)).decode(),
+        "arrays": b64encode(pack_arrays(model.arrays)).decode() or None,
     }
 
 
@@ -123,7 +123,7 @@ class Neo4jStore(Store):
         if not rows:
             raise StoreError(f"the {key.method} model has just been deleted. Ask again.")
         [(settings, arrays)] = rows
-        return Model(key, json.decode(settings), unpack_arrays(b64decode(arrays)))
+        return Model(key, json.decode(settings), unpack_arrays(b64decode(arrays or "")))
 
     def activity(self, bounds: list[int]) -> list[int]:
         statement = """RETURN [span IN $spans | COUNT {

@@ -58,7 +58,7 @@ def _start(connection: Connection, create: bool) -> dict[str, Any]:
     with connection.transaction() as transaction:
         transaction.run(
             """MERGE (f:Graphrec {id: 'format'}) ON CREATE SET f.format = $format, f.rules = $rules, f.schema = $schema
-            MERGE (s:Graphrec {id: 'state'}) ON CREATE SET s.clock = 0, s.numbered = 0, s.revision = ''""",
+            MERGE (s:Graphrec {id: 'state'}) ON CREATE SET s.clock = 0, s.numbered = 0, s.revision = randomUUID()""",
             format=FORMAT_VERSION,
             rules=RULES_VERSION,
             schema=_SCHEMA,
