@@ -39,19 +39,19 @@ CALL (at, me, weights, origin) {
   RETURN [each IN kept | each{.*, weight: each.weight / total}] AS peers1
 }
 
-// peers: the last 40 ITEM_FIRST_SHARED edges into each Item; keep 60.
+// peers: the last 100 ITEM_FIRST_SHARED edges into each Item; keep 120.
 CALL (at, me, weights, peers1) {
   UNWIND CASE WHEN weights.peers > 0 THEN peers1 END AS entry
   WITH entry, entry.node AS here
   WITH *, entry.weight / (COUNT { (here)<-[:ITEM_FIRST_SHARED]-() }
-    - COUNT { MATCH ()<-[e:ITEM_FIRST_SHARED]-() USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+    - COUNT { MATCH ()<-[e:ITEM_FIRST_SHARED]-() USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 0.5 AS weight
   CALL (here, me, at) {
     MATCH ()<-[e:ITEM_FIRST_SHARED]-(there) USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
-    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 40
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 100
   }
   WITH there, sum(weight) AS weight,
     max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
-  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 60
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 120
   WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
   RETURN [each IN kept | each{.*, weight: each.weight / total}] AS peers2
 }
@@ -72,19 +72,19 @@ CALL (at, me, weights, origin) {
   RETURN [each IN kept | each{.*, weight: each.weight / total}] AS session1
 }
 
-// session: the last 40 ITEM_FIRST_SHARED edges into each Item; keep 60.
+// session: the last 100 ITEM_FIRST_SHARED edges into each Item; keep 120.
 CALL (at, me, weights, session1) {
   UNWIND CASE WHEN weights.session > 0 THEN session1 END AS entry
   WITH entry, entry.node AS here
   WITH *, entry.weight / (COUNT { (here)<-[:ITEM_FIRST_SHARED]-() }
-    - COUNT { MATCH ()<-[e:ITEM_FIRST_SHARED]-() USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 1.0 AS weight
+    - COUNT { MATCH ()<-[e:ITEM_FIRST_SHARED]-() USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at >= at }) ^ 0.5 AS weight
   CALL (here, me, at) {
     MATCH ()<-[e:ITEM_FIRST_SHARED]-(there) USING INDEX e:ITEM_FIRST_SHARED(target, at) WHERE e.target = here.number AND e.at < at AND there <> me
-    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 40
+    RETURN there, e, e.at AS since ORDER BY e.target DESC, e.at DESC, there.id DESC LIMIT 100
   }
   WITH there, sum(weight) AS weight,
     max(since) AS since, collect(entry.trail + [[here, e, there]])[0] AS parent
-  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 60
+  ORDER BY floor(weight * 10 ^ (8 - floor(log10(weight))) + 0.5) / 10 ^ (8 - floor(log10(weight))) DESC, there.id LIMIT 120
   WITH sum(weight) AS total, collect({node: there, weight: weight, at: since, trail: parent}) AS kept
   RETURN [each IN kept | each{.*, weight: each.weight / total}] AS session2
 }
@@ -109,7 +109,7 @@ CALL (at, me, weights, peers1) {
 // The last steps. Walks that end alike take theirs together, and an edge's decay is their curves' mix of half-lives.
 CALL (*) {
   CALL (*) {
-    // the last 20 ITEM_FIRST_SHARED edges from each User.
+    // the last 16 ITEM_FIRST_SHARED edges from each User.
     UNWIND [['peers', peers2], ['session', session2], ['leaders', leaders2]] AS pair
     WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
     WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
@@ -121,12 +121,12 @@ CALL (*) {
       halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
     CALL (here, at) {
       MATCH ()-[e:ITEM_FIRST_SHARED]->(item) USING INDEX e:ITEM_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at
-      RETURN item, e, e.at AS since ORDER BY e.source DESC, e.at DESC, item.id DESC LIMIT 20
+      RETURN item, e, e.at AS since ORDER BY e.source DESC, e.at DESC, item.id DESC LIMIT 16
     }
     RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
       damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
     UNION ALL
-    // the last 1500 ITEM_FIRST_SHARED edges of everybody.
+    // the last 2500 ITEM_FIRST_SHARED edges of everybody.
     UNWIND [['popular', everyone]] AS pair
     WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
     WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
@@ -137,7 +137,7 @@ CALL (*) {
       halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
     CALL (here, at) {
       MATCH ()-[e:ITEM_FIRST_SHARED]->(item) USING INDEX e:ITEM_FIRST_SHARED(at) WHERE e.at < at
-      RETURN item, e, e.at AS since ORDER BY e.at DESC, item.id DESC LIMIT 1500
+      RETURN item, e, e.at AS since ORDER BY e.at DESC, item.id DESC LIMIT 2500
     }
     RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
       damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass

@@ -311,7 +311,7 @@ CALL (at, me, weights, authors2) {
 // The last steps. Walks that end alike take theirs together, and an edge's decay is their curves' mix of half-lives.
 CALL (*) {
   CALL (*) {
-    // the last 8 LINK_FIRST_SHARED edges from each User.
+    // the last 14 LINK_FIRST_SHARED edges from each User.
     UNWIND [['peers', peers2], ['session', session2], ['leaders', leaders2], ['wider_peers', wider_peers2], ['attention', attention1], ['fans', fans1], ['follows', follows1], ['tag_peers', tag_peers2]] AS pair
     WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
     WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
@@ -323,12 +323,12 @@ CALL (*) {
       halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
     CALL (here, at) {
       MATCH ()-[e:LINK_FIRST_SHARED]->(item) USING INDEX e:LINK_FIRST_SHARED(source, at) WHERE e.source = here.number AND e.at < at
-      RETURN item, e, e.at AS since ORDER BY e.source DESC, e.at DESC, item.id DESC LIMIT 8
+      RETURN item, e, e.at AS since ORDER BY e.source DESC, e.at DESC, item.id DESC LIMIT 14
     }
     RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
       damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
     UNION ALL
-    // the last 120 LINK_FIRST_SHARED edges of everybody.
+    // the last 160 LINK_FIRST_SHARED edges of everybody.
     UNWIND [['popular', everyone]] AS pair
     WITH pair[0] AS walk, pair[1] AS frontier WHERE weights[walk] > 0
     WITH walk, frontier, [i IN range(0, 4) | weights[walk] * curves[walk][i] * halfLives[i] ^ 1.5] AS curve
@@ -339,7 +339,7 @@ CALL (*) {
       halfLives[0] AS h0, halfLives[1] AS h1, halfLives[2] AS h2, halfLives[3] AS h3, halfLives[4] AS h4
     CALL (here, at) {
       MATCH ()-[e:LINK_FIRST_SHARED]->(item) USING INDEX e:LINK_FIRST_SHARED(at) WHERE e.at < at
-      RETURN item, e, e.at AS since ORDER BY e.at DESC, item.id DESC LIMIT 120
+      RETURN item, e, e.at AS since ORDER BY e.at DESC, item.id DESC LIMIT 160
     }
     RETURN item, [visits, damping, since, [here, e, item]] AS arrival,
       damping * (c0 * (h0 + (at - since)) ^ -1.5 + c1 * (h1 + (at - since)) ^ -1.5 + c2 * (h2 + (at - since)) ^ -1.5 + c3 * (h3 + (at - since)) ^ -1.5 + c4 * (h4 + (at - since)) ^ -1.5) AS mass
