@@ -60,8 +60,8 @@ def measure(folder, posts):
     store = folder / "store"
 
     def command(name, *words):
-        seconds, memory = run_process(*GRAPHREC, *words, "--store", store)
-        print(f"{posts:>11,}  {name:28} {shown(seconds):>9}  {memory:5.1f} GB", flush=True)
+        seconds, cpu, memory = run_process(*GRAPHREC, *words, "--store", store)
+        print(f"{posts:>11,}  {name:28} {shown(seconds):>9}  CPU {shown(cpu):>9}  {memory:5.1f} GB", flush=True)
 
     def line(name, value):
         print(f"{posts:>11,}  {name:28} {value:>9}", flush=True)

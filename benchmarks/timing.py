@@ -41,8 +41,8 @@ def shown(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
-def run_process(*words: object) -> tuple[float, float]:
-    """Seconds, and the peak of resident memory in GB, mapped files included."""
+def run_process(*words: object) -> tuple[float, float, float]:
+    """Seconds, seconds of CPU, and the peak of resident memory in GB, mapped files included."""
     began = time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=errors)
@@ -51,7 +51,7 @@ def run_process(*words: object) -> tuple[float, float]:
         if status:
             errors.seek(0)
             sys.exit(errors.read().decode())
-    return time.perf_counter() - began, usage.ru_maxrss / 1e6
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
 @contextmanager
