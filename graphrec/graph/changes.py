@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from graphrec.graph.derive import LONGEST_CHAIN, Subgraph, derive
 from graphrec.graph.versions import without_later_copies
-from graphrec.records import Record, shared_post
+from graphrec.records import Delete, Post, Record, shared_post
 
 
 class Snapshot(Protocol):
@@ -55,6 +55,6 @@ def _derive(snapshot: Snapshot, records: list[Record]) -> Subgraph | None:
     for _ in range(LONGEST_CHAIN):
         wanted = set(filter(None, map(shared_post, reached))) - known
         known |= wanted
-        reached = snapshot.versions(wanted)
+        reached = [record for record in snapshot.versions(wanted) if isinstance(record, Post | Delete)]
         context += reached
     return derive(records, context)

@@ -5,8 +5,8 @@ The versions of a post add up. Each fact counts from the first version that stat
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, compress, repeat
-from operator import attrgetter, is_
+from itertools import chain, compress
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -107,11 +107,9 @@ class Facts:
         self.handle, self.name = self._handles(posts, posted)
 
         # The first version decides whether a post is a repost, and so never an item itself.
-        is_original = dict(
-            zip(reversed(tweets.tolist()), map(is_, reversed(posts.field("repost_of")), repeat(None)), strict=False)
-        )
+        first_reposts = dict(zip(tweets[::-1].tolist(), posts.field("repost_of")[::-1], strict=True))
         self.is_original = np.zeros(len(self.nodes), np.bool_)
-        self.is_original[list(compress(is_original, is_original.values()))] = True
+        self.is_original[[tweet for tweet, original in first_reposts.items() if original is None]] = True
         rows = np.flatnonzero(self.is_original[tweets])
         self.itself = self._earliest(stated(tweets, posts.times, rows, tweets[rows]))
         authors = [

@@ -20,15 +20,16 @@ from graphrec.kernel.likeness import (
     USERS,
     WITNESS,
     Inactive,
+    Index,
     Settings,
     close_index,
     compare,
     is_active,
     longest_row,
-    neighbourhood,
     open_index,
 )
-from graphrec.kernel.ranking import best_places
+from graphrec.kernel.neighbourhood import keep_greatest, neighbourhood
+from graphrec.kernel.ranking import bar, best_places
 
 
 @compiled
@@ -74,30 +75,63 @@ def _sum_of_best(parts: Floats, count: int, best: Floats) -> float:
     for place in range(len(best)):
         best[place] = 0.0
     for each in range(count):
-        similarity, place = parts[each, USERS] + parts[each, HASHTAGS], 0
-        if similarity > best[0]:
-            while place + 1 < len(best) and similarity > best[place + 1]:
-                best[place] = best[place + 1]
-                place += 1
-            best[place] = similarity
+        keep_greatest(best, parts[each, USERS] + parts[each, HASHTAGS])
     for similarity in best:
         total += similarity
     return total
 
 
 @compiled
-def score(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, mine: Ints) -> tuple[Ints, Floats]:
-    """Every other item that is like one of mine, scored by its `top_n` nearest among mine."""
-    index = open_index(heap, marks, settings, inactive, mine)
-    items = neighbourhood(heap, marks, settings, inactive, index) if len(mine) else mine
-    scores, parts = np.empty(len(items)), np.empty((len(mine), 2))
+def _compared(
+    heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, index: Index, items: Ints, nearest: int
+) -> Floats:
+    scores, parts, best = np.empty(len(items)), np.empty((len(index.items), 2)), np.empty(nearest)
     row = np.empty(longest_row(heap, settings, items)[0] + 1, np.int64)
-    best = np.empty(min(settings.top_n, len(mine)) if settings.mean else 1)
     for place, item in enumerate(items):
-        count = compare(heap, marks, settings, inactive, index, item, row, parts)
-        scores[place] = _sum_of_best(parts, count, best) / len(best)
+        scores[place] = (
+            _sum_of_best(parts, compare(heap, marks, settings, inactive, index, item, row, parts), best) / nearest
+        )
+    return scores
+
+
+@compiled
+def score(
+    heap: Heap,
+    marks: Marks,
+    settings: Settings,
+    inactive: Inactive,
+    mine: Ints,
+    rules: Ints,
+    excluded: Ints,
+    user: int,
+    count: int,
+) -> tuple[Ints, Floats]:
+    """Open items, scored by their `top_n` nearest among mine: all that can be among the `count` best."""
+    if not len(mine):
+        return mine, np.empty(0)
+    index, nearest = (
+        open_index(heap, marks, settings, inactive, mine),
+        min(settings.top_n, len(mine)) if settings.mean else 1,
+    )
+    items, bounds = neighbourhood(heap, marks, settings, inactive, index, nearest)
+    bar(heap, marks, rules, excluded, user, settings.time, items, bounds)
+    least = 5e-324
+    if 3 * count < len(items):  # the likeliest set a score that the others have to be able to reach
+        likeliest = best_places(heap, items, bounds, 3 * count)
+        for each, place in enumerate(likeliest):
+            likeliest[each] = items[place]
+        scores = _compared(heap, marks, settings, inactive, index, likeliest, nearest)
+        best = best_places(heap, likeliest, scores, count)
+        least = np.inf if len(best) == count else least
+        for place in best:
+            least = min(least, scores[place] * (1 - 1e-6))
+    kept = 0
+    for place in range(len(items)):
+        items[kept] = items[place]
+        kept += bounds[place] >= least
+    scores = _compared(heap, marks, settings, inactive, index, items[:kept], nearest)
     close_index(marks, index)
-    return items, scores
+    return items[:kept], scores
 
 
 @compiled
@@ -109,7 +143,7 @@ def nearest(
     They are its `top_n` nearest among mine or, `among_all`, those of its `top_n` nearest of all that are mine.
     """
     index = open_index(heap, marks, settings, inactive, np.full(1, item, np.int64))
-    others = neighbourhood(heap, marks, settings, inactive, index) if among_all else mine
+    others = neighbourhood(heap, marks, settings, inactive, index, variable(1))[0] if among_all else mine
     found, parts, similarities = np.empty((len(others), 3), np.int64), np.zeros((len(others), 2)), np.empty(len(others))
     row = np.empty(longest_row(heap, settings, others)[0] + 1, np.int64)
     for place, other in enumerate(others):

@@ -8,19 +8,17 @@ from numpy.typing import NDArray
 from graphrec.jit import compiled, inlined, unsigned, variable
 from graphrec.kernel.heap import (
     EARLIEST,
-    EVERYONE,
     NOBODY,
     Floats,
     Heap,
     Ints,
     Marks,
     edges_between,
-    label_of,
     sort_unique,
     target_of,
     via_of,
 )
-from graphrec.kernel.layout import NO_SLOT, USER
+from graphrec.kernel.layout import NO_SLOT
 
 MEASURES = ("cosine", "jaccard", "dice", "euclidean")
 COSINE, JACCARD, DICE, EUCLIDEAN = range(4)
@@ -145,39 +143,6 @@ def open_index(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive,
 def close_index(marks: Marks, index: Index) -> None:
     for entry in range(len(index.entries)):
         marks[index.entries[entry, 0]] = 0
-
-
-@compiled
-def neighbourhood(heap: Heap, marks: Marks, settings: Settings, inactive: Inactive, index: Index) -> Ints:
-    """The other items that can be like an indexed one. By Euclidean distance, all can."""
-    lists = np.empty((len(index.entries) + 1, 2), np.int64)
-    count, most = 0, 1
-    for entry in range(1 if settings.measure == EUCLIDEAN else len(index.entries)):
-        if settings.measure == EUCLIDEAN:
-            start, end = edges_between(heap, EVERYONE, settings.pooled, EARLIEST, settings.time)
-        elif marks[index.entries[entry, 0]] == entry + 1:
-            node = index.entries[entry, 0]
-            slot = settings.shares if label_of(heap, node) == USER else settings.tagged
-            start, end = edges_between(heap, node, slot, settings.since, settings.time)
-        else:
-            continue
-        lists[count, 0], lists[count, 1] = start, end
-        count, most = count + 1, most + (end - start) // 2
-    for item in index.items:
-        marks[item] = 1
-    items, found = np.empty(most, np.int64), 0
-    for each in range(count):
-        for edge in range(lists[each, 0], lists[each, 1], 2):
-            item = target_of(heap, edge)
-            items[found] = item
-            new = (marks[unsigned(item)] == 0) & is_active(inactive, item)
-            found += new
-            marks[unsigned(item)] |= new
-    for item in items[:found]:
-        marks[item] = 0
-    for item in index.items:
-        marks[item] = 0
-    return items[:found]
 
 
 @inlined

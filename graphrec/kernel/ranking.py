@@ -215,14 +215,21 @@ def top(heap: Heap, nodes: Ints, scores: Floats, count: int) -> tuple[Ints, Byte
 
 
 @compiled
+def bar(
+    heap: Heap, marks: Marks, rules: Ints, excluded: Ints, user: int, time: int, items: Ints, scores: Floats
+) -> None:
+    """Zeroes the scores of the items that the user has seen or that fail the rules."""
+    accounts, filtered = aliases(heap, user, time), is_filtered(rules)
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(BARRED))
+    for place, item in enumerate(items):
+        if marks[unsigned(item)] == BARRED or (filtered and not _passes(heap, rules, item, time)):
+            scores[place] = 0.0
+    mark_seen(heap, marks, rules, accounts, excluded, time, variable(0))
+
+
+@compiled
 def top_open(
     heap: Heap, marks: Marks, rules: Ints, excluded: Ints, user: int, time: int, count: int, items: Ints, scores: Floats
 ) -> tuple[Ints, Bytes, Floats]:
-    """`top` of the items that the user has not seen and that pass the rules."""
-    accounts = aliases(heap, user, time)
-    mark_seen(heap, marks, rules, accounts, excluded, time, variable(BARRED))
-    for place, item in enumerate(items):
-        if marks[item] == BARRED or not passes(heap, rules, item, time):
-            scores[place] = 0.0
-    mark_seen(heap, marks, rules, accounts, excluded, time, variable(0))
+    bar(heap, marks, rules, excluded, user, time, items, scores)
     return top(heap, items, scores, count)

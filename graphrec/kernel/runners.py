@@ -13,7 +13,7 @@ from graphrec.kernel.keys import Bytes
 from graphrec.kernel.layout import NO_SLOT, SLOT
 from graphrec.kernel.names import named
 from graphrec.kernel.program import compile_plan
-from graphrec.kernel.ranking import top_open
+from graphrec.kernel.ranking import top, top_open
 from graphrec.kernel.rules import NO_NODES, no_rules, rules_of
 from graphrec.walks import relations as rel
 from graphrec.walks.plans import HashtagPlan, Path, Plan, Query, Ranking, SessionPlan, WalkPlan
@@ -134,13 +134,14 @@ class HashtagRunner(Runner):
 
     def top(self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, count: int) -> Top:
         heap, marks, prepared = arrays.heap, arrays.marks, self._prepare(arrays, start, time)
-        items, scores = hashtag.score(heap, marks, *prepared)
-        if self.plan.neighbours == "global":
+        among_all = self.plan.neighbours == "global"
+        items, scores = hashtag.score(heap, marks, *prepared, rules, excluded, start, len(heap) if among_all else count)
+        if among_all:
             items = items[scores > 0]
             scores = np.array(
                 [hashtag.nearest(heap, marks, *prepared, item, True)[1].sum() for item in items], np.float64
             )
-        return top_open(heap, marks, rules, excluded, start, time, count, items, scores), True
+        return top(heap, items, scores, count), True
 
     def paths(
         self, arrays: Arrays, rules: Ints, excluded: Ints, start: int, time: int, items: Ints

@@ -86,7 +86,7 @@ def test_a_traversal_equals_its_formula(new_graph, plans, slowly, records, time,
     graph, slow = new_graph(), SlowGraph(records, time)
     write(graph, records)
     for kind in KINDS:
-        plan, count = data.draw(plans(kind)), data.draw(st.sampled_from([50, 2]))
+        plan, count = data.draw(plans(kind)), data.draw(st.sampled_from([50, 2, 1]))
         for user in USERS:
             assert_same(
                 graph, plan, user, time, slow.ranking(slowly(slow, plan, ("User", user)), ("User", user)), count
