@@ -120,6 +120,15 @@ def test_clicking_a_pick_draws_its_paths(visit, demo_server):
     expect(page.locator("#why")).to_contain_text("Why number 3")
 
 
+def test_a_slow_method_can_be_left_for_another(visit, demo_server):
+    page = visit(demo_server, "user=ana&method=popular")
+    page.route("**/recommend?*method=stg*", lambda route: None)  # never answered
+    page.get_by_label("Method").select_option("stg")
+    expect(page.get_by_role("status")).to_contain_text("waiting for stg")
+    page.get_by_label("Method").select_option("blend")
+    shows(page, demo_server.items("ana"))
+
+
 def test_works_by_keyboard(visit, demo_server):
     page = visit(demo_server, "user=ana")
     shows(page, demo_server.items("ana"))

@@ -7,16 +7,18 @@ import { showTuning } from "./tuning.js";
 import { showWhy } from "./why.js";
 import { capitalised, counted, inUtc, iso } from "./words.js";
 
+const PAGE = location.origin + location.pathname;
 const REFRESH_MS = 3000;
+const SLOW_MS = 1500;
 const ADDRESS_MS = 150; // browsers refuse to change the address at every step of a drag
 const narrow = matchMedia("(max-width: 860px)");
 const why = byId("why");
 
 let state = new URLSearchParams(location.search);
-let methods, activity, answer, addressTimer;
+let methods, activity, answer, addressTimer, asking;
 
-async function get(route, query = "") {
-  const response = await fetch(new URL(`${route}?${new URLSearchParams(query)}`, location.origin + location.pathname))
+async function get(route, query = "", signal = null) {
+  const response = await fetch(new URL(`${route}?${new URLSearchParams(query)}`, PAGE), { signal })
     .catch(() => Promise.reject(new Error("the server does not answer. Is it still running?")));
   const body = await response.json().catch(() => ({ error: `the server answered ${response.status}.` }));
   if (!response.ok) throw new Error(body.error);
@@ -49,9 +51,10 @@ function change(values, { step = false } = {}) {
   }
   const address = `?${state}`.replaceAll("%3A", ":").replaceAll("%3D", "=");
   clearTimeout(addressTimer);
-  if (step) history.pushState(null, "", location.origin + location.pathname + address);
-  else addressTimer = setTimeout(() => history.replaceState(null, "", location.origin + location.pathname + address), ADDRESS_MS);
+  if (step) history.pushState(null, "", PAGE + address);
+  else addressTimer = setTimeout(() => history.replaceState(null, "", PAGE + address), ADDRESS_MS);
   if (Object.keys(values).every((name) => name === "pick")) return showChoice();
+  if (step) asking?.abort(); // a slow method must not keep the next one waiting
   showQuestion();
   ask();
 }
@@ -78,11 +81,27 @@ function showTime() {
   if (document.activeElement !== byId("moment")) byId("moment").value = iso(time).slice(0, 16);
 }
 
+/** Nothing, if it is called off. */
+async function recommend(query, method) {
+  const { signal } = (asking = new AbortController());
+  const slow = setTimeout(() => (byId("status").textContent = `waiting for ${method}…`), SLOW_MS);
+  byId("answer").setAttribute("aria-busy", true);
+  try {
+    return await get("recommend", query, signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    clearTimeout(slow);
+    byId("answer").removeAttribute("aria-busy");
+  }
+}
+
 const ask = oneAtATime(async () => {
   const query = new URLSearchParams([...state, ["explain", true], ["describe", true]].filter(([name]) => name !== "pick"));
   const [user, method] = [query.get("user"), query.get("method") ?? methods[0].name];
-  byId("answer").setAttribute("aria-busy", true);
-  const fresh = { ...(await get("recommend", query).finally(() => byId("answer").removeAttribute("aria-busy"))), user };
+  const found = await recommend(query, method);
+  if (!found) return;
+  const fresh = { ...found, user };
   const isSame = answer && JSON.stringify(fresh) === JSON.stringify(answer);
   const { kind, picks, time, cutoff } = (answer = fresh);
   const day = (text) => inUtc(Date.parse(text) / 1000, { dateStyle: "medium", timeStyle: "short" });

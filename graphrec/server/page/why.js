@@ -33,12 +33,18 @@ export function showWhy(user, kind, pick) {
   draw(drawing, user, pick, main);
 }
 
-function sentence({ walk, score, text, colour }, pick) {
+/** A reason names posts by id. Their first words say more, where the id is too long to be any other number in it. */
+function withExcerpts(text, paths) {
+  const posts = new Map(paths.flat().filter((stop) => stop.text && stop.key.length > 5).map((stop) => [stop.key, stop.text]));
+  return text.replace(/[^\s,]+/g, (word) => (posts.has(word) ? `“${posts.get(word).split(/\s+/, 4).join(" ")}…”` : word));
+}
+
+function sentence({ walk, score, text, paths, colour }, pick) {
   const row = html(
     "li",
     { style: { "--walk": colour } },
     html("span", { class: "part" }, percent(score / pick.score)),
-    html("span", {}, html("b", {}, `${capitalised(spaced(walk))}:`), " ", text),
+    html("span", {}, html("b", {}, `${capitalised(spaced(walk))}:`), " ", withExcerpts(text, paths)),
   );
   const stress = (on) => {
     const drawn = [...byId("paths").querySelectorAll("[data-walk]")];
