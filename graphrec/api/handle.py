@@ -3,6 +3,7 @@
 import os
 import threading
 import time as clock
+from bisect import bisect
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from difflib import get_close_matches
@@ -20,6 +21,8 @@ Time = str | int | float | datetime | date
 Duration = str | int | float | timedelta
 """`90s`, `15m`, `3h`, `7d`, a timedelta, or seconds."""
 Names = str | Iterable[str]
+
+_MOST_COMPARED = 20_000
 
 
 class Handle:
@@ -55,7 +58,11 @@ class Handle:
 
     def _unknown_user(self, name: str) -> NotFoundError:
         typed = name.removeprefix("@").casefold()
-        known = {each.casefold(): each for each in self.store.user_names() if abs(len(each) - len(typed)) <= 6}
+        known = {each.casefold(): each for each in self.store.user_names()}
+        if len(known) > _MOST_COMPARED:  # difflib takes microseconds a name, so take those that sort beside it
+            ordered = sorted(known)
+            place = max(0, bisect(ordered, typed) - _MOST_COMPARED // 2)
+            known = {each: known[each] for each in ordered[place : place + _MOST_COMPARED]}
         close = get_close_matches(typed, known, n=3, cutoff=0.7) or sorted(each for each in known if typed in each)[:3]
         advice = (
             f"Did you mean {' or '.join(known[each] for each in close)}?"
