@@ -111,7 +111,8 @@ class JsonFormat:
     ) -> None:
         self.name, self.marks, self.records, self.usual = name, marks, records, usual or schema
         self.decode = msgspec.json.Decoder(schema).decode
-        self.decode_usual = msgspec.json.Decoder(usual).decode if usual else self.decode
+        self.steps = msgspec.json.Decoder(usual).decode if usual else self.decode, records
+        """For a usual object. As a pair they are quicker to look up."""
 
 
 Row = list[str]

@@ -66,12 +66,13 @@ class JsonReader:
 
     def records(self, value: Value, depth: int = 0) -> Sequence[Record]:
         if format := self.format:
+            decode_usual, records = format.steps
             try:
-                decoded = format.decode_usual(value)
+                decoded = decode_usual(value)
             except (ValueError, RecursionError):
                 pass
             else:
-                return format.records(decoded, self._context)
+                return records(decoded, self._context)
         data = bytes(value).strip()
         return decode(lambda data: self._recognise(data, depth), data) if data else ()
 

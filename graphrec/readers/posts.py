@@ -56,6 +56,9 @@ def tweet_id(key: str) -> str | None:
 TWITTER = Platform(("pbs.twimg.com/", "video.twimg.com/", "pic.twitter.com/", "pic.x.com/"), tweet_id)
 
 
+_tag_key = lru_cache(maxsize=4096)(hashtag_key)
+
+
 def make_post(
     id: str,
     user: str,
@@ -107,7 +110,7 @@ def make_post(
         text,
         handle,
         tuple(links.values()) if links else (),
-        _distinct(list(map(hashtag_key, tags))) if tags else (),
+        _distinct(map(_tag_key, tags)) if tags else (),
         _distinct(mentions) if mentions else (),
         repost_of,
         quote_of or linked_post,
@@ -120,8 +123,9 @@ def make_post(
     )
 
 
-def _distinct(keys: Sequence[str]) -> tuple[str, ...]:
-    return (keys[0],) if len(keys) == 1 and keys[0] else tuple(dict.fromkeys(filter(None, keys)))
+def _distinct(keys: Iterable[str]) -> tuple[str, ...]:
+    all_keys = tuple(keys)
+    return all_keys if len(all_keys) == 1 and all_keys[0] else tuple(dict.fromkeys(filter(None, all_keys)))
 
 
 def copies(carrier: Post, posts: Iterable[Post]) -> list[Post]:

@@ -120,6 +120,20 @@ def test_damage_gives_records_or_an_input_error(load, name, at, cut, noise):
         assert all(record.id for record in load(data[:at] + noise + data[at + cut :]))
 
 
+@pytest.mark.parametrize(
+    ("stated", "time"),
+    [
+        ("2021-04-13T08:00:00.123456789Z", "2021-04-13T08:00:00.123457Z"),
+        ("2021-04-13T10:00:00+02:00", "2021-04-13T08:00:00Z"),
+        ("2021-04-13", "2021-04-13"),
+        *((odd, "2021-04-13T09:30:00.000005Z") for odd in ("2999-01-01T00:00:00Z", "0001-01-01T00:00:00+09:00", "")),
+    ],
+)
+def test_a_bluesky_time_reads_the_same_on_any_line(stated, time):
+    event = OBJECTS["jetstream"] | {"commit": COMMIT | {"record": AT | {"createdAt": stated}}}
+    assert [post.time for post in read_objects([event, event])] == [parse_time(time)] * 2
+
+
 def test_one_file_may_mix_formats(load):
     lines = [FILES[name] for name in OBJECTS]
     assert load("".join(lines)) == [post for line in lines for post in load(line)] == read_objects(OBJECTS.values())

@@ -1,13 +1,15 @@
 """What Jetstream and Bluesky's feeds have in common: the records of the AT Protocol."""
 
 import re
+from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from graphrec.readers.dates import api_time
 from graphrec.readers.posts import Platform, Reference, make_post
 from graphrec.readers.report import SkipError
 from graphrec.records import Post
+from graphrec.times import EARLIEST, from_datetime
 
 POST = "app.bsky.feed.post"
 _STATUS = re.compile(r"bsky\.app/profile/([^/]{1,300})/post/([\w.:~-]{1,512})")
@@ -64,13 +66,25 @@ class AtRecord(Struct, rename="camel", gc=False):
     langs: list[str] | None = None
 
 
+class DatedRecord(AtRecord, rename="camel"):
+    """One whose time is well formed, as nearly all are, and so is read by the decoder."""
+
+    created_at: datetime = datetime.max  # type: ignore[assignment]
+
+
 def record_time(record: AtRecord, seen: int) -> int:
     """The author's clock may say anything, so it counts only where it is earlier than the server's."""
-    try:
-        claimed = api_time(record.created_at)
-    except SkipError:
-        return seen
-    return claimed if claimed < seen else seen
+    stated: str | datetime = record.created_at
+    if type(stated) is not datetime:
+        try:
+            stated = convert(stated, datetime)  # so that nanoseconds are rounded alike
+        except ValidationError:
+            try:
+                return min(api_time(str(stated)), seen)
+            except SkipError:
+                return seen
+    claimed = from_datetime(stated)
+    return claimed if EARLIEST <= claimed < seen else seen
 
 
 def bluesky_post(uri: str, did: str, time: int, record: AtRecord, handle: str = "") -> Post:

@@ -8,7 +8,7 @@ from msgspec import Meta, Raw, Struct
 
 from graphrec.readers.context import Context, JsonFormat
 from graphrec.readers.dates import api_time
-from graphrec.readers.formats.bluesky import POST, AtRecord, Subject, bluesky_post, record_time
+from graphrec.readers.formats.bluesky import POST, AtRecord, DatedRecord, Subject, bluesky_post, record_time
 from graphrec.readers.json_values import decode
 from graphrec.readers.posts import Handle, Id, Reference, edit
 from graphrec.readers.report import NOT_A_POST, SkipError
@@ -44,7 +44,7 @@ class _Event(Struct, gc=False):
 
 
 class _UsualCommit(_Commit):
-    record: AtRecord | None = None  # type: ignore[assignment]
+    record: DatedRecord | None = None  # type: ignore[assignment]
 
 
 class _UsualEvent(_Event, kw_only=True):
@@ -78,7 +78,7 @@ def _records(event: _Event, context: Context) -> Sequence[Record]:
     if commit.operation == "delete":
         return (Delete(uri),)
     record: Any = commit.record
-    if type(record) is not AtRecord:
+    if type(record) is not DatedRecord:
         record = decode(_decode_record, record or b"{}")
     time = record_time(record, seen)
     if collection == POST:

@@ -58,7 +58,7 @@ class Plain(Struct, gc=False):
 
 def records(plain: Plain, context: Context, names_are_handles: bool = True) -> Sequence[Record]:
     """`names_are_handles` is False where a column's name says that it holds account ids."""
-    kind = plain.type if plain.type in _KINDS else _kind(plain)
+    kind = plain.type if plain.type and plain.type in _KINDS else _kind(plain)
     id = None if plain.id is None else reference(plain.id, "id")
     if kind == "delete":
         return (Delete(identifier(id or "", "id")),)
@@ -66,6 +66,8 @@ def records(plain: Plain, context: Context, names_are_handles: bool = True) -> S
     if plain.time is None and kind != "follow":
         raise SkipError("a record lacks the field `time`")
     time = UNDATED if plain.time is None else context.dates.read(plain.time)
+    if kind == "post":
+        return posts(plain, id, user, handle, time, names_are_handles)
     if kind == "interaction":
         return interactions([user], [time], [identifier(_given(plain.item), "item")])
     if kind == "like":
@@ -74,9 +76,7 @@ def records(plain: Plain, context: Context, names_are_handles: bool = True) -> S
     if kind == "follow":
         followee = account_reference(identifier(_given(plain.followee), "followee"), names_are_handles)
         return (Follow(id or derived_id("follow", user, followee, time), user, time, followee),)
-    if kind == "rename":
-        return (Rename(id or derived_id("rename", user, time, handle), user, time, identifier(handle, "handle")),)
-    return posts(plain, id, user, handle, time, names_are_handles)
+    return (Rename(id or derived_id("rename", user, time, handle), user, time, identifier(handle, "handle")),)
 
 
 def _given(value: Key) -> str | float:
@@ -99,7 +99,7 @@ def posts(plain: Plain, id: str | None, user: str, handle: str, time: int, names
     text = unescape((plain.text or "").strip())
     original = None if plain.repost_of is None else reference(plain.repost_of, "repost_of")
     urls = tags = mentions = None
-    if (plain.links, plain.hashtags, plain.mentions) != (None, None, None):
+    if plain.links is not None or plain.hashtags is not None or plain.mentions is not None:
         urls, tags, mentions = words(plain.links), words(plain.hashtags), words(plain.mentions)
     id = id or derived_id(user, time, text or original or urls)
     post = make_post(
