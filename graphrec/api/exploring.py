@@ -61,11 +61,15 @@ def expire_some(graph: Graph, before: int, most: int) -> int:
         return writer.expire(before, most)
 
 
+def is_remote(graph: Graph) -> bool:
+    return not isinstance(graph.store, EmbeddedStore)
+
+
 def warm_up(graph: Graph) -> None:
     """Compiles or loads the code for writes and for `blend`, on a scratch store."""
     posts = [{"id": user, "user": user, "time": 1e9, "text": f"https://example.org/{user} #owls"} for user in "ab"]
     parsed(posts)
-    if isinstance(graph.store, EmbeddedStore):
+    if not is_remote(graph):
         with TemporaryDirectory() as folder, Graph(folder) as scratch:
             scratch.add(posts)
             scratch.describe(scratch.recommend("a", explain=True))
