@@ -181,3 +181,10 @@ def test_the_graph_follows_the_records_and_a_second_load_changes_nothing(new_gra
     other = new_graph()
     write(other, left)
     assert other.stats() == stats
+
+
+def test_a_later_repost_of_a_post_that_the_store_never_held_does_not_bring_its_id_in(graph):
+    graph.add([*OTHERS, *HERS])
+    graph.forget(users="zelda")
+    write(graph, [Post("r", "ben", START, repost_of="hers"), Post("hers", "", START, "news", handle="Zelda", via="r")])
+    assert "hers" not in [pick.item for pick in graph.recommend("ana", NOON, kind="posts", top=100)]

@@ -7,9 +7,9 @@ from graphrec.api.training import Training
 from graphrec.errors import NotFoundError, OptionError
 from graphrec.graph.forgetting import (
     SOMEBODY_FORGOTTEN,
-    accounts_in,
     is_known_by_handle,
     mark_of,
+    names_in,
     post_name,
     posts_by,
     without,
@@ -116,7 +116,7 @@ class Erasing(Training):
 
     def _refuse_unknown(self, accounts: dict[str, set[str]], posts: Iterable[str], changed: Iterable[Record]) -> None:
         """A mention is enough to know a user, and a like to know a post. Forgetting twice is no mistake."""
-        seen = set().union(*map(accounts_in, changed))
+        seen = set().union(*map(names_in, changed))
 
         def is_known(names: set[str]) -> bool:
             return not seen.isdisjoint(names) or bool(self.store.versions(list(map(mark_of, names))))

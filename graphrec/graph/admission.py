@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from time import time_ns
 
 from graphrec.errors import InputError
-from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, accounts_in, mark_of, without
+from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, mark_of, names_in, post_name, posts_by, without
 from graphrec.graph.versions import carrier
 from graphrec.records import UNDATED, Delete, Follow, Post, Record
 from graphrec.times import SECOND, format_time
+
+Lookup = Callable[[Collection[str]], list[Record]]
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Tally:
         return Tally(self.new + other.new, self.known + other.known, self.deleted + other.deleted)
 
 
-def admit(incoming: list[Record], stored: Callable[[Collection[str]], list[Record]]) -> tuple[list[Record], Tally]:
+def admit(incoming: list[Record], stored: Lookup) -> tuple[list[Record], Tally]:
     """The records to insert. `stored` gives the store's records with some ids, and may leave out copies.
 
     The store ignores a copy that it already has. For each Delete it removes the records with that id or `via`.
@@ -38,15 +40,7 @@ def admit(incoming: list[Record], stored: Callable[[Collection[str]], list[Recor
     admitted: list[Record] = []
     tally = Tally()
     if SOMEBODY_FORGOTTEN in deleted:
-        marks = {name: mark_of(name) for name in set().union(*map(accounts_in, incoming))}
-        found = deleted | {record.id for record in stored(set(marks.values()))}
-        if gone := {name for name, mark in marks.items() if mark in found}:
-            cleared = [without(record, gone) for record in incoming]
-            dropped = {
-                record.id for record, left in zip(incoming, cleared, strict=True) if not left and not carrier(record)
-            }
-            tally.deleted += len(dropped)
-            incoming = [record for record in cleared if record and carrier(record) not in dropped]
+        incoming, tally.deleted = _without_the_forgotten(incoming, deleted, stored)
     versions: dict[str, list[Record]] = {}
     for record in standing:
         versions.setdefault(record.id, []).append(record)
@@ -65,6 +59,18 @@ def admit(incoming: list[Record], stored: Callable[[Collection[str]], list[Recor
             admitted.append(record)
             tally.new += 1
     return admitted, tally
+
+
+def _without_the_forgotten(incoming: list[Record], deleted: set[str], stored: Lookup) -> tuple[list[Record], int]:
+    """What is left, and how many records, copies aside, are not."""
+    marks = {name: mark_of(name) for name in set().union(*map(names_in, incoming))}
+    found = deleted | {record.id for record in stored(set(marks.values()))}
+    if not (gone := {name for name, mark in marks.items() if mark in found}):
+        return incoming, 0
+    gone.update(map(post_name, posts_by(incoming, gone)))  # also those that the store never held
+    cleared = [without(record, gone) for record in incoming]
+    dropped = {record.id for record, left in zip(incoming, cleared, strict=True) if not left and not carrier(record)}
+    return [record for record in cleared if record and carrier(record) not in dropped], len(dropped)
 
 
 def expiry_time(record: Record) -> int | None:

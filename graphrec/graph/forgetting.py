@@ -66,7 +66,7 @@ def _spellings(mention: re.Match[str]) -> tuple[str, str]:
     return handle_key(mention[0][1:]), handle_key(mention[1] or mention[3])
 
 
-def accounts_in(record: Record) -> set[str]:
+def names_in(record: Record) -> set[str]:
     """Every name that would make `without` change the record: of accounts, and of posts."""
     names = _vital_names(record)
     if isinstance(record, Post):
@@ -77,7 +77,7 @@ def accounts_in(record: Record) -> set[str]:
 
 def without(record: Record, gone: Set[str]) -> Record | None:
     """None if it is gone, or is a like or follow of what is. Others' posts stay, less what points to it."""
-    if gone.isdisjoint(accounts_in(record)):
+    if gone.isdisjoint(names_in(record)):
         return record
     if not isinstance(record, Post) or not gone.isdisjoint(_vital_names(record)):
         return None
