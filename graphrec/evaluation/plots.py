@@ -21,6 +21,7 @@ WIDTH = 11
 _GREY = "#8a8f98"
 _DASHES = {"popular": "--", "random": ":", "constant": "-."}
 _MOST_BARS = 40
+_MOST_LEADERS = 5
 _MOST_TICKS = 8
 
 
@@ -41,7 +42,8 @@ def plots(evaluation: Evaluation) -> Iterator[Plot]:
     if not others:
         if len(swept) != 1 and len(group) <= _MOST_BARS:
             yield _bars(evaluation, group)
-        yield _history(evaluation, group[: len(COLOURS)])
+        leaders = [each for place, each in enumerate(group) if place < _MOST_LEADERS or each.entry.is_control]
+        yield _history(evaluation, leaders[: len(COLOURS)])
 
 
 def literal(text: str) -> str:
@@ -50,7 +52,7 @@ def literal(text: str) -> str:
 
 
 def tidy(axes: Axes, title: str) -> None:
-    axes.set_title(title, fontsize=10, loc="left")
+    axes.set_title(title, fontsize=9, loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
     axes.grid(color="#e8eaed")
@@ -97,7 +99,7 @@ def _finish(figure: Figure, ticks: list[str], name: str) -> None:
         axes.set_xticks(range(0, len(ticks), step), map(literal, ticks[::step]))
         axes.set_xlabel(literal(name), fontsize=9)
     lines, names = figure.axes[0].get_legend_handles_labels()
-    figure.legend(lines, names, loc="outside lower center", ncols=3, frameon=False, fontsize=8)
+    figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False, fontsize=8)
 
 
 def _history(evaluation: Evaluation, results: list[Result]) -> Plot:
