@@ -91,6 +91,7 @@ class Copying(Handle):
         if item is not None:
             kinds = [chosen] if kind else summary.kinds
             found = [each for each in kinds if store.sharing(each, [item_key(each, item)], LATEST)[0]]
+            found += ["posts"] if store.versions([item]) else []  # a quoted post can be known and never shared
             if not found:
                 raise NotFoundError(f"nobody in this store has shared {item!r}. Give a link, a post's id or an item's.")
             chosen, item = found[0], item_key(found[0], item)

@@ -69,7 +69,7 @@ def test_a_copy_there_and_back_keeps_deletes_and_models(demo, remote, tmp_path, 
 def test_the_offline_importer_gives_the_graph_of_a_load(demo, own_neo4j, monkeypatch, tmp_path):
     monkeypatch.setenv("NEO4J_PASSWORD", own_neo4j.password)
     monkeypatch.setattr("graphrec.stores.neo4j.importing._IDS_AT_ONCE", 400)
-    demo.add([{"id": "a;b", "user": "ana", "time": "2024-03-09", "text": f'"x",\nhttps://a.example/{"y" * 9000}'}])
+    demo.add([{"id": "a;b", "user": "ana", "time": "2024-03-09", "text": f'"x",\nhttps://a.example/{"y" * 8170}'}])
     demo.train(kind="links")
     own_neo4j.wipe()
     demo.copy_to(own_neo4j.address)

@@ -52,7 +52,10 @@ def test_neo4j_gives_the_embedded_top_10(stores, pairs, method, kind):
         expected = stores[0].recommend(user, format_time(time), kind=kind, **options)
         assert (expected.cutoff is not None) == (method == "trained blend")
         if method == "similar":
-            expected, found = (each.similar(expected[0].item, format_time(time)) for each in stores)
+            item = next(
+                pick.item for pick, about in zip(expected, stores[0].describe(expected), strict=True) if about.shares
+            )
+            expected, found = (each.similar(item, format_time(time)) for each in stores)
         else:
             found = stores[1].recommend(user, format_time(time), kind=kind, **options)
         assert_same(found, expected, (user, time))

@@ -45,8 +45,8 @@ class Connection:
             self._driver = neo4j.GraphDatabase.driver(
                 f"{parts.scheme}://{parts.netloc}",
                 auth=(os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None,
-                connection_timeout=3,
-                connection_acquisition_timeout=3,
+                connection_timeout=4,
+                connection_acquisition_timeout=4,
                 max_transaction_retry_time=0,
                 liveness_check_timeout=1,
                 notifications_min_severity="OFF",
