@@ -34,7 +34,11 @@ _RESTART_SECONDS = 5
 
 
 def make_app(graph: Graph, settings: ServerSettings, extensions: Sequence[MakeExtension] = ()) -> ASGIApp:
-    routes, lanes, pager = Routes(), Lanes(_THREADS_A_REMOTE_LANE if is_remote(graph) else _THREADS_A_LANE), Pager(graph)
+    routes, lanes, pager = (
+        Routes(),
+        Lanes(_THREADS_A_REMOTE_LANE if is_remote(graph) else _THREADS_A_LANE),
+        Pager(graph),
+    )
     eraser, metrics = Eraser(graph), Metrics(lanes, pager)
     made = [make(graph, pager) for make in extensions]
     asking.add_routes(routes, graph, lanes, pager)

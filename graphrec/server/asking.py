@@ -11,11 +11,12 @@ from starlette.responses import Response
 from graphrec.api import Graph, Pick, Picks
 from graphrec.api.exploring import texts_of, with_picks
 from graphrec.api.topics import Trend
-from graphrec.server.lanes import Lanes, Shortcut
+from graphrec.server.lanes import Lanes
 from graphrec.server.paging import Page, Pager
 from graphrec.server.questions import Listing, Recommend, Similar, Trending, from_body, from_query
 from graphrec.server.replies import reply
 from graphrec.server.routing import Routes
+from graphrec.server.shortcut import Shortcut
 from graphrec.times import SECOND, format_time
 from graphrec.walks.relations import Label
 
@@ -77,7 +78,7 @@ def add_routes(routes: Routes, graph: Graph, lanes: Lanes, pager: Pager) -> None
 
     async def recommended(asked: Recommend) -> Response:
         work = partial(_answer, graph, pager, asked, asked.user, partial(graph.recommend, asked.user))
-        return (asked.is_quick() and shortcut.run(work)) or await lanes[asked.lane()].run(work)
+        return (asked.is_quick() and await shortcut.attempt(work)) or await lanes[asked.lane()].run(work)
 
     @routes.on("GET", "/recommend", Answer, query=Recommend)
     async def recommend(request: Request) -> Response:

@@ -2,37 +2,16 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from graphrec.api import Graph
-from graphrec.api.exploring import Stillness
 from graphrec.server.limits import MOST_WAITING
 from graphrec.server.replies import busy
 
 T = TypeVar("T")
-
-_TOO_LONG_SECONDS = 0.05
-
-
-class Shortcut:
-    """For work that takes less than handing it to a thread would: it is done on the spot if it cannot have to wait."""
-
-    def __init__(self, graph: Graph) -> None:
-        self._stillness, self._closed_until = Stillness(graph), 0.0
-
-    def run(self, work: Callable[[], T]) -> T | None:
-        """None if the work has not been done."""
-        with self._stillness as is_still:
-            if not is_still or (started := time.monotonic()) < self._closed_until:
-                return None
-            outcome = work()
-        if (seconds := time.monotonic() - started) > _TOO_LONG_SECONDS:  # such as when the graph is read from disk
-            self._closed_until = started + 10 * seconds
-        return outcome
+Job = tuple[Callable[[], Any], asyncio.Future[Any]]
 
 
 class Lane:
@@ -40,7 +19,7 @@ class Lane:
 
     def __init__(self, name: str, threads: int) -> None:
         self._name, self._most_threads, self._threads = name, threads, 0
-        self._jobs: SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]]] = SimpleQueue()
+        self._jobs: SimpleQueue[Job] = SimpleQueue()
         self.waiting = 0
 
     async def run(self, work: Callable[[], T]) -> T:
@@ -63,13 +42,16 @@ class Lane:
 
 
 def _do(work: Callable[[], T], done: asyncio.Future[T]) -> None:
-    outcome: T | Exception
-    try:
-        outcome = work()
-    except Exception as error:
-        outcome = error
+    outcome = outcome_of(work)
     with suppress(RuntimeError):  # the loop has closed
         done.get_loop().call_soon_threadsafe(settle, done, outcome)
+
+
+def outcome_of(work: Callable[[], T]) -> T | Exception:
+    try:
+        return work()
+    except Exception as error:
+        return error
 
 
 def settle(done: asyncio.Future[T], outcome: T | Exception) -> None:
