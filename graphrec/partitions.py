@@ -94,3 +94,13 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
             log.info("Waiting for a worker to join the cluster.")
             client.wait_for_workers(1)
         yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+@contextmanager
+def threads_or(cluster: str | None) -> Iterator[Executor]:
+    if cluster:
+        with dask_cluster(cluster) as (executor, _):
+            yield executor
+    else:
+        with ThreadPoolExecutor(cores()) as executor:
+            yield executor

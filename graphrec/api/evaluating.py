@@ -1,13 +1,13 @@
 """Comparing methods."""
 
 from collections.abc import Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING
 
 from graphrec.api.handle import Handle, Names, Time, chosen_kind, moment, names
 from graphrec.errors import OptionError, TooLittleDataError
-from graphrec.partitions import cores
+from graphrec.partitions import threads_or
 from graphrec.recommenders import METHODS, method_named
 from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.stores.base import Summary
@@ -30,6 +30,7 @@ class Evaluating(Handle):
         preset: str = DEFAULT_PRESET,
         params: Mapping[str, object] | None = None,
         sweep: "Sweeps | None" = None,
+        cluster: str | None = None,
         executor: Executor | None = None,
         **settings: object,
     ) -> "Evaluation":
@@ -38,6 +39,7 @@ class Evaluating(Handle):
         A method can carry parameters: `stg:beta=0`. `params` and `sweep` reach the protocol and each method that has
         them. The protocol's, such as `horizon` or `split`, can also be keywords. `executor` runs the partitions,
         by default in threads; the results are the same with any, and other processes must see the store's folder.
+        `cluster` takes that of a Dask scheduler.
 
         >>> found = demo.evaluate(["blend", "stg"], sweep={"beta": [0, 1]}, questions=200)
         >>> list(found)
@@ -57,7 +59,7 @@ class Evaluating(Handle):
         chosen = protocol_type.kind or chosen_kind(kind or _common_kind(listed, summary), summary, end)
         with (
             self.store.local() as local,
-            nullcontext(executor) if executor else ThreadPoolExecutor(cores()) as running,
+            nullcontext(executor) if executor else threads_or(cluster) as running,
             closing(protocol_type(Bench(local, chosen, start, end, running))) as opened,
         ):
             return evaluate(opened, listed, preset, {**(params or {}), **settings}, sweep or {})

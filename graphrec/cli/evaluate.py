@@ -56,6 +56,7 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write one self-contained page with tables and plots.")
     ] = None,
+    cluster: options.Cluster = None,
     output: options.Format = None,
     store: options.Store = DEFAULT_STORE,
 ) -> None:
@@ -73,6 +74,7 @@ def evaluate(
             until=until,
             preset=preset,
             params=params,
+            cluster=cluster,
             sweep=options.pairs("--sweep", sweep),
         )
     _print(found, output, store)

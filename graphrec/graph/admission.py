@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import time_ns
 
 from graphrec.errors import InputError
-from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, mark_of, names_in, post_name, posts_by, without
+from graphrec.graph.forgetting import SOMEBODY_FORGOTTEN, makers, mark_of, names_in, post_name, posts_by, without
 from graphrec.graph.versions import carrier
 from graphrec.records import UNDATED, Delete, Follow, Post, Record
 from graphrec.times import SECOND, format_time
@@ -67,7 +67,12 @@ def _without_the_forgotten(incoming: list[Record], deleted: set[str], stored: Lo
     found = deleted | {record.id for record in stored(set(marks.values()))}
     if not (gone := {name for name, mark in marks.items() if mark in found}):
         return incoming, 0
-    gone.update(map(post_name, posts_by(incoming, gone)))  # also those that the store never held
+    # Also their posts that the store never held, unless only a copy says so and the post itself is another's.
+    theirs = posts_by(incoming, gone)
+    others = {
+        record.id for record in (*incoming, *stored(theirs)) if not carrier(record) and gone.isdisjoint(makers(record))
+    }
+    gone.update(map(post_name, theirs - others))
     cleared = [without(record, gone) for record in incoming]
     dropped = {record.id for record, left in zip(incoming, cleared, strict=True) if not left and not carrier(record)}
     return [record for record in cleared if record and carrier(record) not in dropped], len(dropped)
