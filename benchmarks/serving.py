@@ -127,7 +127,7 @@ async def soak(port: int, store: Path, posts: list[Post], seconds: float) -> Non
 
         def recent_users(sent: int = sent) -> Iterator[bytes]:
             for number in count(sent - RATE):
-                yield get(f"/recommend?kind=posts&user={quote(posts[number % len(posts)].user)}")
+                yield get(f"/recommend?user={quote(posts[number % len(posts)].user)}")
 
         read, written = await asyncio.gather(
             steadily(port, recent_users(), length, RATE), steadily(port, writes, length, RATE / 10)
