@@ -80,7 +80,7 @@ class Stillness:
     """`with stillness as is_still:` never waits. If it is true, neither does a question to the store inside it."""
 
     def __init__(self, graph: Graph) -> None:
-        store = graph.store
+        store, self.is_written_to = graph.store, False
         self._held = (Lock(store.folder), store.cache) if isinstance(store, EmbeddedStore) else None
 
     def __enter__(self) -> bool:
@@ -90,7 +90,9 @@ class Stillness:
         try:
             fcntl.flock(lock.file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
+            self.is_written_to = True
             return False
+        self.is_written_to = False
         return os.pread(lock.file, STATE_SIZE, 0) == cache._seen  # otherwise it has some catching up to do
 
     def __exit__(self, *error: object) -> None:

@@ -12,6 +12,8 @@ from graphrec.server.lanes import Job, outcome_of, settle
 T = TypeVar("T")
 
 _TOO_LONG_SECONDS = 0.05
+_ATTEMPTS, _PAUSE_SECONDS = 20, 0.001
+"""A short write is waited out by trying again: threads that waited for it would then compete for the GIL."""
 
 
 class Shortcut:
@@ -29,9 +31,12 @@ class Shortcut:
         self._jobs.append((work, done := loop.create_future()))
         return done
 
-    def _work(self) -> None:
-        jobs, self._jobs = self._jobs, []
+    def _work(self, attempts: int = _ATTEMPTS) -> None:
         with self._stillness as is_still:
+            if self._stillness.is_written_to and attempts:
+                asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._work, attempts - 1)
+                return
+            jobs, self._jobs = self._jobs, []
             for work, done in jobs:
                 started = monotonic()
                 settle(done, outcome_of(work) if is_still and started >= self._closed_until else None)
