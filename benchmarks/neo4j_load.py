@@ -76,10 +76,10 @@ def main() -> None:
         connection = Connection(server.address)
         for number, path in enumerate(paths):
             start = perf_counter()
-            loaded += graph.load(path).tally.new
-            loading += perf_counter() - start
+            new, spent = graph.load(path).tally.new, perf_counter() - start
             count, took = merge_one_by_one(connection, path)
-            if number:  # the first round pays for planning its statements
+            if number:  # in the first round both pay for planning their statements
+                loaded, loading = loaded + new, loading + spent
                 merged, merging = merged + count, merging + took
                 print(
                     f"{loaded:,} posts: {loaded / loading:,.0f}/s; one by one {merged / merging:,.1f}/s",

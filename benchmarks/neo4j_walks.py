@@ -93,6 +93,7 @@ def main() -> None:
             return lambda user, at, kind: graph.recommend(user, format_time(at), kind=kind, method=method)
 
         variants = {
+            "the MATCH over all kinds": lambda user, at, kind: connection.read(THREE_HOPS.format(""), user=user, at=at),
             "three-hop MATCH": lambda user, at, kind: connection.read(
                 THREE_HOPS.format(f":{ITEM_LABEL[kind].name}"), user=user, at=at
             ),

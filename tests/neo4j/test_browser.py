@@ -81,10 +81,11 @@ def test_neo4j_browser_shows_the_same_top_10(demo, own_neo4j, command, monkeypat
         assert [re.search(r'"(.*?)"', text)[1] for text in rows.all_inner_texts()] == expected
 
         expect(paste(command("cypher", "style").stdout)).to_contain_text("node.Hashtag", timeout=120_000)
+        paste(":config autoComplete: false")
         drawing = paste(command("cypher", "why", "--item", expected[0], *asked).stdout)
-        expect(drawing.locator("g.node", has_text=re.compile("^ana$"))).to_have_count(1, timeout=120_000)
+        expect(drawing.locator("g.node", has_text=re.compile(r"^\s*ana$"))).to_have_count(1, timeout=120_000)
         if screenshot := os.environ.get("GRAPHREC_TEST_SCREENSHOT"):
-            page.get_by_title("Fullscreen").nth(1).click()
+            page.get_by_test_id("frame").first.get_by_title("Fullscreen").click()
             page.wait_for_timeout(5000)
             page.screenshot(path=screenshot)
         browser.close()

@@ -46,15 +46,13 @@ def pairs(stores):
 @pytest.mark.parametrize("kind", ["links", "posts"])
 @pytest.mark.parametrize("method", ["trained blend", *METHODS, "similar"])
 def test_neo4j_gives_the_embedded_top_10(stores, pairs, method, kind):
-    options = {"horizon": "2s"} if method == "trained blend" else {} if method == "similar" else {"method": method}
+    options = {"horizon": "2s"} if method == "trained blend" else {"method": method.replace("similar", "popular")}
     full = 0
     for user, time in pairs:
         expected = stores[0].recommend(user, format_time(time), kind=kind, **options)
         assert (expected.cutoff is not None) == (method == "trained blend")
         if method == "similar":
-            item = next(
-                pick.item for pick, about in zip(expected, stores[0].describe(expected), strict=True) if about.shares
-            )
+            item = expected[-1].item
             expected, found = (each.similar(item, format_time(time)) for each in stores)
         else:
             found = stores[1].recommend(user, format_time(time), kind=kind, **options)
