@@ -1,7 +1,5 @@
 """What a server needs of a graph, beyond what its users do."""
 
-import fcntl
-import os
 from collections.abc import Collection, Iterable, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -14,7 +12,7 @@ from graphrec.errors import InputError, NotFoundError
 from graphrec.graph.admission import Tally
 from graphrec.graph.versions import shown_version
 from graphrec.records import Record
-from graphrec.stores.embedded.lock import STATE_SIZE, Lock
+from graphrec.stores.embedded.lock import Lock
 from graphrec.stores.embedded.store import EmbeddedStore
 from graphrec.stores.models import ModelKey
 from graphrec.times import format_duration, format_time
@@ -87,17 +85,12 @@ class Stillness:
         if self._held is None:
             return False
         lock, cache = self._held
-        try:
-            fcntl.flock(lock.file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            self.is_written_to = True
-            return False
-        self.is_written_to = False
-        return os.pread(lock.file, STATE_SIZE, 0) == cache._seen  # otherwise it has some catching up to do
+        self.is_written_to = not lock.try_to_read()
+        return not self.is_written_to and cache.is_unchanged()  # otherwise it has some catching up to do
 
     def __exit__(self, *error: object) -> None:
         if self._held:
-            fcntl.flock(self._held[0].file, fcntl.LOCK_UN)
+            self._held[0].release()
 
 
 def texts_of(graph: Graph, ids: Collection[str], time: int) -> dict[str, str]:

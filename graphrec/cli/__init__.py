@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from graphrec.cli import demo, evaluate, export, forget, load, neo4j, recommend, serve, stats, topics, train
+from graphrec.cli import bluesky, demo, evaluate, export, forget, load, neo4j, recommend, serve, stats, topics, train
 from graphrec.cli.notices import show_notices, tell
 from graphrec.errors import GraphrecError
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in (demo, load, recommend, train, topics, evaluate, stats, export, forget, neo4j, serve):
+for _module in (demo, load, recommend, train, topics, evaluate, stats, export, forget, neo4j, serve, bluesky):
     for _command in _module.COMMANDS:
         app.command()(_command)
 

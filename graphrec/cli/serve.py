@@ -46,6 +46,4 @@ def serve(
         run(graph, settings)
 
 
-from graphrec.cli import bluesky  # noqa: E402 - it takes the options above
-
-COMMANDS = (serve, bluesky.feed)
+COMMANDS = (serve,)

@@ -29,7 +29,7 @@ from graphrec.walks.steps import HALF_LIVES
 EXAMPLES = 10_000
 FEWEST_EXAMPLES = 30
 PERIOD = 28 * DAY
-WARM_UP = 0.2
+WARM_UP = 0.05
 """The part of a short history that is not asked about: the graph was still too bare to be like today's."""
 
 

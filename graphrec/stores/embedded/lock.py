@@ -70,6 +70,17 @@ class Lock(threading.local):
         fcntl.flock(self.file, fcntl.LOCK_EX)
 
     def __exit__(self, *error: object) -> None:
+        self.release()
+
+    def try_to_read(self) -> bool:
+        """Takes it as one of many, unless a writer has it."""
+        try:
+            fcntl.flock(self.file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def release(self) -> None:
         fcntl.flock(self.file, fcntl.LOCK_UN)
 
     def read(self) -> State:

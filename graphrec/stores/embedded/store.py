@@ -139,7 +139,9 @@ class EmbeddedStore(Store):
     def model(self, key: ModelKey) -> Model:
         statement = f"SELECT settings, arrays FROM models WHERE {_IS_MODEL}"
         with self._errors():
-            settings, arrays = self.database.connection.execute(statement, msgspec.structs.astuple(key)).fetchone()
+            if not (row := self.database.connection.execute(statement, msgspec.structs.astuple(key)).fetchone()):
+                raise StoreError(f"the {key.method} model has just been deleted. Ask again.")
+            settings, arrays = row
             return Model(key, msgspec.json.decode(settings), unpack_arrays(arrays))
 
     def activity(self, bounds: list[int]) -> list[int]:
