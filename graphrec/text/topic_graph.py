@@ -14,11 +14,11 @@ from graphrec.text.folding import TopicFolding
 from graphrec.text.inference import Floats
 from graphrec.text.rows import Ints, row_sum
 from graphrec.times import LATEST
+from graphrec.walks.plans import Node, Social
+from graphrec.walks.relations import Label
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from graphrec.walks.plans import Social
 
 Compare = Literal["walk", "dot", "cosine", "hellinger", "jensen-shannon"]
 SOURCES = ("history", "session", "social")
@@ -28,10 +28,8 @@ SOURCES = ("history", "session", "social")
 class TopicPlan:
     """Paths source → topic → user or session → topic, and from there to posts."""
 
-    model: tuple[str, str, int, str, int]
-    """The fields of the key of the model whose Topic nodes are walked."""
     about: TopicFolding
-    """Gives any post's ABOUT edges."""
+    """Gives any post's ABOUT edges. Its digest tells its Topic nodes from other models'."""
     beta: float
     propagate: bool
     compare: Compare
@@ -43,6 +41,10 @@ class TopicPlan:
     anchor_weight: float
     anchors: Mapping[str, list[str]]
     """By user id."""
+
+    def node(self, topic: int) -> Node:
+        """In a path, a topic goes by its heaviest words."""
+        return Node(Label.Word, f"topic {topic}", self.about.names[topic])
 
 
 class Shares(NamedTuple):

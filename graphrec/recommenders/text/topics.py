@@ -97,7 +97,6 @@ class TopicSessionGraph(TextRecommender[Any]):
         assert model is not None
         params = self.params
         self.plan = TopicPlan(
-            model=msgspec.structs.astuple(model.key),
             about=self.folding,
             beta=params.beta,
             propagate=params.propagate,

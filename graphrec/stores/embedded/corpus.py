@@ -133,7 +133,7 @@ class Corpus(Scoring):
             masses = parts[:, topics] * terms * (scores[row] / (terms.sum() or 1))
             paths.append(
                 [
-                    Path(source, float(mass), (topic_node(plan, int(topic)),), self.time_at(row))
+                    Path(source, float(mass), (plan.node(int(topic)),), self.time_at(row))
                     for source, by_topic in zip(SOURCES, masses, strict=True)
                     for topic, mass in zip(topics, by_topic, strict=True)
                 ]
@@ -144,11 +144,6 @@ class Corpus(Scoring):
     def anchor_paths(self, bonus: Mapping[int, str], row: int, weight: float) -> list[Path]:
         word = bonus.get(row)
         return [Path("anchor", weight, (Node(Label.Word, word, word),), self.time_at(row))] if word else []
-
-
-def topic_node(plan: TopicPlan, topic: int) -> Node:
-    """In a path, a topic stands as its heaviest words."""
-    return Node(Label.Word, f"topic {topic}", plan.about.names[topic])
 
 
 @compiled

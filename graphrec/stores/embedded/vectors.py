@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from graphrec.graph.versions import shown_version
 from graphrec.kernel.arrays import Arrays
 from graphrec.kernel.heap import LATEST, NOBODY, Ints
 from graphrec.records import Post, Record
 from graphrec.stores.embedded.journal import Snapshot, position
+from graphrec.stores.texts import texts_in_turn
 from graphrec.text.folding import Folding
 from graphrec.walks import relations as rel
 from graphrec.walks.relations import Label
@@ -103,13 +102,9 @@ class PostVectors:
     def _append(self, records: list[Record]) -> None:
         from scipy.sparse import csr_array
 
-        versions: dict[str, list[Post]] = {}
-        for record in records:
-            if type(record) is Post:
-                versions.setdefault(record.id, []).append(record)
         posts, spans = [], []
-        for id_, each in versions.items():
-            shown, earlier = _shown_in_turn(each) if len(each) > 1 else each, NO_ROW
+        for id_, shown in texts_in_turn(records).items():
+            earlier = NO_ROW
             if len(shown) > 1:
                 self._reworded.add(id_)
             for place, post in enumerate(shown, 1):
@@ -140,16 +135,3 @@ class PostVectors:
         latest = np.flatnonzero(found & (new[:, UNTIL] == LATEST))
         self.row_of[nodes[latest]] = latest + self._placed
         self._placed = len(self._ids)
-
-
-def _shown_in_turn(versions: list[Post]) -> list[Post]:
-    """The version that is shown after each time at which that changes, with that time."""
-    earliest: dict[Post, Post] = {}
-    for version in sorted(versions, key=lambda version: version.time):
-        earliest.setdefault(replace(version, time=0, via="*") if version.via else version, version)
-    shown: list[Post] = []
-    for time in sorted({version.time for version in earliest.values()}):
-        [post] = shown_version(earliest.values(), time + 1).values()
-        if not shown or (post.text, post.lang, post.links) != (shown[-1].text, shown[-1].lang, shown[-1].links):
-            shown.append(replace(post, time=time))
-    return shown
