@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphrec.jit import compiled
+from graphrec.text.entries import Entries
 from graphrec.text.folding import TopicFolding
 from graphrec.text.inference import Floats
 from graphrec.text.rows import Ints, row_sum
@@ -66,37 +68,44 @@ class Sessions:
     """
 
     def __init__(self, about: csr_array, shares: Shares, since: Ints, until: Ints, lengths: Ints) -> None:
+        from scipy.sparse import csr_array
+
         self.about, self.shares, self.lengths = about, shares, lengths
-        self.since, self.until, self.edges = np.maximum(since, shares.times), until, about[shares.rows]
+        self.since, self.until = np.maximum(since, shares.times), until
         self.settled = int(max(self.since.max(initial=0), until[until < LATEST].max(initial=0))) + 1
         """From this time on, nothing changes."""
         counts = np.diff(shares.starts)
-        bins = shares.times // lengths.repeat(counts)
-        self.opens = np.diff(bins, prepend=0) != 0
-        self.opens[shares.starts[:-1][counts > 0]] = True
-        self.session_of = self.opens.cumsum() - 1
-        self.user_of = shares.starts.searchsorted(np.flatnonzero(self.opens), side="right") - 1
+        opens = np.diff(shares.times // lengths.repeat(counts), prepend=0) != 0
+        opens[shares.starts[:-1][counts > 0]] = True
+        starts = np.flatnonzero(opens)
+        self.user_of = shares.starts.searchsorted(starts, side="right") - 1
+        self.bounds = np.append(starts, len(opens))
+        self.limits = np.column_stack(
+            (
+                shares.times[starts],
+                shares.times[self.bounds[1:] - 1],
+                np.maximum.reduceat(self.since, starts),
+                np.minimum.reduceat(until, starts),
+            )
+        )
+        """For each session, the times of its first and last share, and the `since` and `until` of all together."""
+        posts = csr_array((np.ones(len(opens)), shares.rows, self.bounds), (len(starts), about.shape[0]))
+        self.summed, self.listed = Entries.of(posts @ about), Entries.of(about)
+        """Each session's sums of edges, and `about`."""
 
 
 class TopicGraph:
     """The graph at one time. A share stands for a post of the user who shared it, in their session of that time."""
 
     def __init__(self, plan: TopicPlan, sessions: Sessions, time: int) -> None:
-        from scipy.sparse import csr_array
-
-        self.plan, self.sessions, self.time, edges = plan, sessions, time, sessions.edges
-        self._asked = 0
-        self._visible = visible = (sessions.since < time) & (sessions.until >= time)
-        if plan.window:
-            visible &= sessions.shares.times >= time - plan.window
-        # A run is a stretch of a session that is all visible or all hidden. Its edges are one row, and no copy.
-        opens = sessions.opens.copy()
-        opens[1:] |= visible[1:] != visible[:-1]
-        bounds = np.append(np.flatnonzero(opens), len(opens))
-        self._runs = csr_array((edges.data, edges.indices, edges.indptr[bounds]), (len(bounds) - 1, edges.shape[1]))
-        self._counted, self._session = visible[bounds[:-1]].astype(np.float64), sessions.session_of[bounds[:-1]]
-        self._sizes = np.bincount(self._session, np.diff(bounds) * self._counted)
-        self.masses: Floats = self._counted @ self._runs
+        self.plan, self.sessions, self.time, self._asked = plan, sessions, time, 0
+        self._earliest = time - plan.window if plan.window else np.iinfo(np.int64).min
+        shares = sessions.shares.times, sessions.since, sessions.until
+        self._whole, self._sizes, single, self._owners = _visible(
+            sessions.limits, sessions.bounds, *shares, self._earliest, time
+        )
+        self._single = Entries.of_rows(sessions.about, sessions.shares.rows[single])
+        self.masses = self._to_topics(np.ones(len(self._sizes)))
         self.per_mass: Floats = np.divide(1.0, self.masses, out=np.zeros_like(self.masses), where=self.masses > 0)
 
     def sources(self, user: int, session_time: int, ties: Mapping[int, float]) -> Floats:
@@ -118,9 +127,10 @@ class TopicGraph:
         return sources
 
     def _shared_by(self, user: int) -> tuple[Ints, Ints]:
-        shares = self.sessions.shares
-        visible = self._visible[own := shares.of(user)]
-        return shares.rows[own][visible], shares.times[own][visible]
+        sessions, own = self.sessions, self.sessions.shares.of(user)
+        times = sessions.shares.times[own]
+        visible = (sessions.since[own] < self.time) & (sessions.until[own] >= self.time) & (times >= self._earliest)
+        return sessions.shares.rows[own][visible], times[visible]
 
     def _mean(self, rows: Ints) -> Floats:
         return row_sum(self.sessions.about, rows) / max(1, len(rows))
@@ -134,13 +144,14 @@ class TopicGraph:
         return source @ self._phi if self._asked > len(source) else self._walked(source)
 
     def _walked(self, source: Floats) -> Floats:
-        users, sizes = self.sessions.user_of, np.maximum(self._sizes, 1)
-        user_sizes = np.maximum(np.bincount(users, self._sizes), 1)[users]
-        arrived = np.bincount(self._session, self._runs @ (source * self.per_mass) * self._counted)
-        to_user = arrived * sizes / (sizes + user_sizes)
-        per_post = np.bincount(users, to_user)[users] / user_sizes + (arrived - to_user) / sizes
-        preference: Floats = per_post[self._session] * self._counted @ self._runs
-        return preference
+        sent = source * self.per_mass
+        arrived = self.sessions.summed.times(sent) * self._whole
+        np.add.at(arrived, self._owners, self._single.times(sent))
+        return self._to_topics(_per_post(arrived, self._sizes, self.sessions.user_of))
+
+    def _to_topics(self, per_post: Floats) -> Floats:
+        """What the topics get if each session gives this much to each of its posts."""
+        return self.sessions.summed.weighted(per_post * self._whole) + self._single.weighted(per_post[self._owners])
 
     @cached_property
     def _phi(self) -> Floats:
@@ -149,7 +160,8 @@ class TopicGraph:
     def scores(self, preference: Floats, posts: csr_array) -> Floats:
         compare = self.plan.compare
         if compare in ("walk", "dot"):
-            return posts @ (preference * self.per_mass if compare == "walk" else preference)  # type: ignore[no-any-return]
+            liking = preference * self.per_mass if compare == "walk" else preference
+            return self.sessions.listed.times(liking) if posts is self.sessions.about else posts @ liking
         post = np.arange(posts.shape[0]).repeat(np.diff(posts.indptr))
         sums: Floats = np.bincount(post, self.terms(preference, posts.indices, posts.data), posts.shape[0]).astype(
             np.float64
@@ -170,3 +182,40 @@ class TopicGraph:
             both = liked + weights
             return -(xlogy(liked, liked / both) + xlogy(weights, weights / both)) / np.log(4)  # type: ignore[no-any-return]
         return liked * weights * (self.per_mass[topics] if self.plan.compare == "walk" else 1.0)
+
+
+@compiled
+def _visible(
+    limits: Ints, bounds: Ints, times: Ints, since: Ints, until: Ints, earliest: int, time: int
+) -> tuple[Floats, Ints, Ints, Ints]:
+    """By session, 1 if it counts whole, and how many posts count. Then the other shares that do, and their sessions."""
+    single, owners = np.empty(len(times), np.int64), np.empty(len(times), np.int64)
+    whole, sizes, count = np.zeros(len(limits)), np.zeros(len(limits), np.int64), 0
+    for session in range(len(limits)):
+        first, last = limits[session, 0], limits[session, 1]
+        if first >= earliest and limits[session, 2] < time <= limits[session, 3]:
+            whole[session], sizes[session] = 1.0, bounds[session + 1] - bounds[session]
+        elif first < time and last >= earliest:
+            for share in range(bounds[session], bounds[session + 1]):
+                if times[share] >= earliest and since[share] < time <= until[share]:
+                    single[count], owners[count] = share, session
+                    sizes[session] += 1
+                    count += 1
+    return whole, sizes, single[:count], owners[:count].copy()
+
+
+@compiled
+def _per_post(arrived: Floats, sizes: Ints, user_of: Ints) -> Floats:
+    """What arrived at a session's posts goes to it and to its user, and each gives its own posts equal parts."""
+    users = user_of[-1] + 1 if len(user_of) else 0
+    user_sizes, to_user, per_post = np.zeros(users), np.zeros(users), np.zeros(len(sizes))
+    for session, user in enumerate(user_of):
+        user_sizes[user] += sizes[session]
+    for session, user in enumerate(user_of):
+        if sizes[session]:
+            part = arrived[session] / (sizes[session] + user_sizes[user])
+            to_user[user] += part * sizes[session] / user_sizes[user]
+            per_post[session] = part * user_sizes[user] / sizes[session]
+    for session, user in enumerate(user_of):
+        per_post[session] += to_user[user]
+    return per_post
