@@ -15,6 +15,13 @@ FILE_NAME = "graphrec.sqlite"
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"grec")
 
+_SETTINGS = """
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+PRAGMA cache_size = -262144;             -- KiB
+PRAGMA journal_size_limit = 67108864;    -- the log of a big load is cut back even while a server holds the store open
+"""
+
 _SCHEMA = """
 CREATE TABLE state (
     identity INTEGER NOT NULL,  -- tells this store's cache from another's
@@ -59,7 +66,7 @@ class Database:
 
     def connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.folder / FILE_NAME, timeout=2, isolation_level=None, check_same_thread=False)
-        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -262144")
+        connection.executescript(_SETTINGS)
         return connection
 
     def is_blank(self) -> bool:
