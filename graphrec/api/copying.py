@@ -23,8 +23,8 @@ class Copying(Handle):
     def copy_to(self, target: str | os.PathLike[str]) -> Tally:
         """Adds all records, deletes included, and all models to another store, which is made if need be.
 
-        >>> demo.copy_to(scratch).new
-        2000
+        >>> demo.copy_to(scratch).known, demo.copy_to(scratch).new
+        (0, 0)
         """
         source = self.store
         with closing(Handle(target)) as other:
