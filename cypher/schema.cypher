@@ -13,6 +13,7 @@ CREATE CONSTRAINT graphrec_spelling IF NOT EXISTS FOR (n:Spelling) REQUIRE n.id 
 CREATE CONSTRAINT graphrec_graphrec IF NOT EXISTS FOR (n:Graphrec) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT graphrec_graphrecmodel IF NOT EXISTS FOR (n:GraphrecModel) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT graphrec_graphrecnote IF NOT EXISTS FOR (n:GraphrecNote) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT graphrec_topic IF NOT EXISTS FOR (n:Topic) REQUIRE n.id IS UNIQUE;
 CREATE INDEX graphrec_record_id IF NOT EXISTS FOR (r:GraphrecRecord) ON (r.id);
 CREATE INDEX graphrec_record_shared IF NOT EXISTS FOR (r:GraphrecRecord) ON (r.shared);
 CREATE INDEX graphrec_record_via IF NOT EXISTS FOR (r:GraphrecRecord) ON (r.via);

@@ -87,6 +87,11 @@ class Copying(Handle):
         if name in statements.GENERAL:
             given = {"user": id_, "handle": handle_key(user or ""), "hashtag": hashtag_key(hashtag or "")}
             return filled(shipped(name), given | {"time": format_time(at), "top": top})
+        if name in statements.TOPIC_STG:
+            choice = Choice(
+                summary.models, name, chosen_kind(kind or "posts", summary, at), preset, horizon, params or {}
+            )
+            return filled(*statements.topic_call_of(choice.stored(store, at), Query(id_, at, top), accounts))
         chosen = chosen_kind(kind, summary, at)
         if item is not None:
             kinds = [chosen] if kind else summary.kinds

@@ -11,6 +11,7 @@ from graphrec.recommenders.similar import Similar
 from graphrec.stores.neo4j import calls
 from graphrec.stores.neo4j.files import FOLDER, literal
 from graphrec.stores.neo4j.layout import schema
+from graphrec.stores.neo4j.topic_ranking import has_cypher, topic_call, topic_settings
 from graphrec.times import parse_time
 from graphrec.walks.plans import Plan, Query, WalkPlan
 from graphrec.walks.relations import KINDS, Kind
@@ -24,6 +25,7 @@ PER_KIND = {
     "similar": "Lists the items with the same sharers, hashtags and words as one item.",
     "why": "Draws the heaviest paths by which blend gets from a user to one item.",
 }
+TOPIC_STG = {"topic-stg": "Recommends posts by paths through users, their sessions and a trained model's topics."}
 GENERAL = {
     "sessions": "Draws a user's latest sessions, with their posts, links and hashtags.",
     "neighbourhood": "Draws a hashtag's latest posts, with their authors, links and other hashtags.",
@@ -43,7 +45,8 @@ _ITEMS: dict[Kind, str] = {"links": "example.org/owls", "posts": "1", "items": "
 def listed() -> list[tuple[str, str, str]]:
     """Each one's name, the options that it needs, and what it does."""
     rows = [
-        (name, " ".join(f"--{each}" for each in _needs(name)), about) for name, about in (PER_KIND | GENERAL).items()
+        (name, " ".join(f"--{each}" for each in _needs(name)), about)
+        for name, about in (PER_KIND | TOPIC_STG | GENERAL).items()
     ]
     return [*rows, ("style", "", "Gives Neo4j Browser captions and colours for the graph.")]
 
@@ -59,8 +62,8 @@ def _needs(name: str) -> tuple[str, ...]:
 
 
 def check_arguments(name: str, top: int, **given: str | None) -> None:
-    if name not in PER_KIND | GENERAL:
-        raise OptionError(f"there is no query {name!r}. Choose from {', '.join(PER_KIND | GENERAL)}.")
+    if name not in PER_KIND | TOPIC_STG | GENERAL:
+        raise OptionError(f"there is no query {name!r}. Choose from {', '.join(PER_KIND | TOPIC_STG | GENERAL)}.")
     if top < 1:
         raise OptionError("top must be a whole number from 1.")
     for option, value in given.items():
@@ -98,6 +101,22 @@ def _example(name: str, kind: Kind) -> dict[str, Any]:
     return parameters
 
 
+def _topic_example() -> dict[str, Any]:
+    params = method_named("topic-stg").parse("posts", DEFAULT_PRESET, {})
+    parameters = calls.asked(Query("ana", parse_time(_TIME), 10), False, lambda name: [name]) | {"model": None}
+    return parameters | topic_settings(params, lambda name: [name])
+
+
+def topic_call_of(recommender: AnyRecommender | None, query: Query, accounts: calls.Accounts) -> calls.Call:
+    if recommender is None:
+        raise OptionError("no topic-stg model fits this time. Make one with `graphrec train --method topic-stg`.")
+    if not has_cypher(plan := recommender.plan):  # type: ignore[attr-defined]
+        raise OptionError(
+            "social edges and anchors have no Cypher. Leave out their weights, or use `graphrec recommend`."
+        )
+    return topic_call(plan, query, False, accounts)
+
+
 def _shape(name: str, kind: Kind) -> calls.Shape:
     return calls.shipped_shapes(kind)["blend" if name == "why" else name]
 
@@ -118,6 +137,8 @@ def generated() -> dict[str, str]:
             is_walks = name not in ("hashtag", "stg")
             text = walks_statement(_shape(name, kind), drawn=name == "why") if is_walks else statement(name, kind)
             files[f"{kind}/{name}.cypher"] = _file(f"{about} For {kind}.", _example(name, kind), text)
+    for name, about in TOPIC_STG.items():
+        files[f"posts/{name}.cypher"] = _file(about, _topic_example(), statement(name, "posts"))
     return files
 
 

@@ -46,7 +46,7 @@ class TopicPlan:
 
     def node(self, topic: int) -> Node:
         """In a path, a topic goes by its heaviest words."""
-        return Node(Label.Word, f"topic {topic}", self.about.names[topic])
+        return Node(Label.Topic, str(topic), self.about.names[topic])
 
 
 class Shares(NamedTuple):

@@ -21,6 +21,7 @@ class Label(IntEnum):
     Source = 9  # a link's host
     Spelling = 10  # how a link or a handle was written
     Event = 11  # a record that is not a post; only ever the `via` of an edge
+    Topic = 12  # of a text model; no relation ends at one, as its ABOUT edges come from the model
 
 
 PUBLIC_LABELS = (Label.User, Label.Session, Label.Tweet, Label.URL, Label.Hashtag, Label.Item)

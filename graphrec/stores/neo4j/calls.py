@@ -1,6 +1,6 @@
 """For a plan and a query, the statement to run and its parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -103,15 +103,17 @@ def settings(plan: Plan, accounts: Accounts) -> tuple[str, dict[str, Any]]:
     parameters = {field: getattr(plan, field) for field in plain.split()}
     parameters["window"] = plan.window and plan.window / SECOND
     if isinstance(plan, SessionPlan):
-        parameters["session_length"] = plan.session_length / SECOND
-        parameters["session_lengths"] = [
-            [accounts(user)[0], length / SECOND] for user, length in plan.session_lengths.items()
-        ]
+        parameters |= session_settings(plan.session_length, plan.session_lengths, accounts)
     for field in fields(plan):
         default = field.default if field.default_factory is MISSING else field.default_factory()
         if field.name not in ("kind", *parameters) and getattr(plan, field.name) != default:
             raise StoreError(f"Neo4j cannot run {name} with {field.name}. Use an embedded store: see `graphrec copy`.")
     return name, parameters
+
+
+def session_settings(usual: int, own: Mapping[str, int], accounts: Accounts) -> dict[str, Any]:
+    lengths = [[accounts(user)[0], length / SECOND] for user, length in own.items()]
+    return {"session_length": usual / SECOND, "session_lengths": lengths}
 
 
 def asked(query: Query, explain: bool, accounts: Accounts, *, from_item: bool = False) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from graphrec.walks.plans import DIGITS
 from graphrec.walks.relations import ITEM_LABEL, Kind, Label
 from graphrec.walks.steps import Step
 
-_ON_PATHS = [label.name for label in Label if label not in (Label.Everyone, Label.Spelling, Label.Event)]
+_ON_PATHS = [label.name for label in Label if label not in (Label.Everyone, Label.Spelling, Label.Event, Label.Topic)]
 
 
 class _Frontier(NamedTuple):

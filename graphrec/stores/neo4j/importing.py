@@ -20,6 +20,7 @@ from graphrec.stores.neo4j import journal
 from graphrec.stores.neo4j.difference import Difference, captions, difference, ends
 from graphrec.stores.neo4j.layout import ALL_EDGES, FIRST_EDGES, NODE_LABELS, EdgeType, in_full, node_id
 from graphrec.stores.neo4j.store import model_node
+from graphrec.stores.neo4j.topic_tables import TopicTables
 from graphrec.stores.neo4j.upkeep import FORMAT_VERSION
 from graphrec.walks import relations as rel
 from graphrec.walks.relations import Label, Relation
@@ -38,13 +39,16 @@ def export(store: Reader, folder: Path) -> str:
     for batch in store.records():
         ids.update(record.id for record in batch)
         files.write("nodes", "GraphrecRecord", pl.DataFrame(map(journal.row, batch), _RECORD_COLUMNS, orient="row"))
-    ordered = sorted(ids)
+    ordered, models = sorted(ids), list(map(store.model, store.summary().models))
+    topics = TopicTables(models)
     with task("Writing the graph", len(ordered)) as advance:
         for start in range(0, len(ordered), _IDS_AT_ONCE):
             versions = store.versions(ordered[start : start + _IDS_AT_ONCE])
             change = difference(edge_changes(journal.Overlay(), store, versions, set()))  # type: ignore[arg-type]
             for kept, edges in graph.take(change, captions(versions)):
                 files.write("relationships", kept.name, edges)
+            for edges in topics.edges(change, versions, graph.numbers[Label.Tweet]):
+                files.write("relationships", "ABOUT", edges)
             advance(min(_IDS_AT_ONCE, len(ordered) - start))
     for kept, edges in graph.firsts():
         files.write("relationships", kept.name, edges)
@@ -53,8 +57,9 @@ def export(store: Reader, folder: Path) -> str:
     state = {"id": "state", "clock": 0, "numbered": graph.count, "revision": derived_id(folder, graph.count)}
     files.write("nodes", "Graphrec", pl.DataFrame([{"id": "format", "format": FORMAT_VERSION, "rules": RULES_VERSION}]))
     files.write("nodes", "Graphrec", pl.DataFrame([state]))
-    for key in store.summary().models:
-        files.write("nodes", "GraphrecModel", pl.DataFrame([model_node(store.model(key))]))
+    files.write("nodes", Label.Topic.name, topics.nodes)
+    for model in models:
+        files.write("nodes", "GraphrecModel", pl.DataFrame([model_node(model)]))
     return files.command()
 
 
@@ -83,7 +88,7 @@ class _Graph:
 
     def __init__(self) -> None:
         self.count = 0
-        self._numbers: dict[Label, dict[str, int]] = {label: {} for label in NODE_LABELS}
+        self.numbers: dict[Label, dict[str, int]] = {label: {} for label in NODE_LABELS}
         self._captions: dict[str, tuple[str | None, str]] = {}
         self._pairs: dict[Relation, list[pl.DataFrame]] = {each: [] for each in (*FIRST_EDGES, rel.NAMED, rel.SPELLED)}
 
@@ -94,7 +99,7 @@ class _Graph:
         numbers = np.zeros(len(change.nodes), np.int64)
         for node in ends(*change.added.values()).tolist():
             label, key = change.nodes[node]
-            numbers[node] = self._numbers[label].setdefault(key, self.count)
+            numbers[node] = self.numbers[label].setdefault(key, self.count)
             self.count += int(numbers[node] == self.count)
         for relation, edges in change.added.items():
             table = _table(numbers, edges)
@@ -110,7 +115,7 @@ class _Graph:
                 yield kept, _as_stored(kept, pl.concat(self._pairs[relation]).group_by("source", "target").min())
 
     def nodes(self, label: Label) -> pl.DataFrame:
-        keys, numbers = list(self._numbers[label]), list(self._numbers[label].values())
+        keys, numbers = list(self.numbers[label]), list(self.numbers[label].values())
         columns: dict[str, list[Any]] = {"id": list(map(node_id, keys)), "full": list(map(in_full, keys))}
         if label is Label.Tweet:
             for place, name in enumerate(("text", "time")):
@@ -123,7 +128,7 @@ class _Graph:
         return texts.with_columns(pl.Series(name, numbers, _WHOLE) for name in (":ID", "number"))
 
     def _spellings(self, relation: Relation, latest: bool) -> dict[int, str]:
-        texts = {number: text for text, number in self._numbers[Label.Spelling].items()}
+        texts = {number: text for text, number in self.numbers[Label.Spelling].items()}
         edges = ((at, texts[target], source) for table in self._pairs[relation] for source, target, at in table.rows())
         return {source: text for _, text, source in sorted(edges, reverse=not latest)}
 

@@ -11,8 +11,8 @@ from graphrec.records import MAX_KEY_LENGTH, bounded
 from graphrec.walks import relations as rel
 from graphrec.walks.relations import Hop, Label, Relation
 
-NODE_LABELS = tuple(label for label in Label if label is not Label.Event)
-OWN_LABELS = ("Graphrec", "GraphrecRecord", "GraphrecModel", "GraphrecNote")
+NODE_LABELS = tuple(label for label in Label if label not in (Label.Event, Label.Topic))
+OWN_LABELS = ("Graphrec", "GraphrecRecord", "GraphrecModel", "GraphrecNote", Label.Topic.name)
 
 _ITEM_WORD = {Label.URL: "LINK", Label.Tweet: "POST", Label.Item: "ITEM"}
 

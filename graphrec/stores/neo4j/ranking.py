@@ -19,7 +19,7 @@ def rank(connection: Connection, plan: Plan, query: Query, explain: bool) -> Ran
         if not (found := account(connection, start, query.time)):
             raise NotFoundError(start)
         query = replace(query, start=found.user.key)
-    statement, parameters = call(plan, query, explain, partial(_keys, connection, query.time))
+    statement, parameters = call(plan, query, explain, partial(account_keys, connection, query.time))
     rows = connection.read(statement, **parameters)
     if not rows and start is not None:  # which is also what an unknown start gives
         exists = f"RETURN EXISTS {{ (:{ITEM_LABEL[plan.kind].name} {{id: $id}}) }}"
@@ -40,6 +40,6 @@ def rank(connection: Connection, plan: Plan, query: Query, explain: bool) -> Ran
     return Ranking(items, scores, sum(row["personal"] for row in rows), paths)
 
 
-def _keys(connection: Connection, time: int, name: str) -> list[str]:
+def account_keys(connection: Connection, time: int, name: str) -> list[str]:
     found = account(connection, name, time)
     return found.keys if found else [handle_key(sendable(name))]

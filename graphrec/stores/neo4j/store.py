@@ -4,7 +4,7 @@ import secrets
 import threading
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from graphrec.records import Record
 from graphrec.stores.base import Counts, Sharing, Store, Summary, Writer
 from graphrec.stores.copying import copy_store
 from graphrec.stores.models import Model, ModelKey, pack_arrays, unpack_arrays
-from graphrec.stores.neo4j import journal, ranking, upkeep
+from graphrec.stores.neo4j import journal, ranking, topics, upkeep
 from graphrec.stores.neo4j.connection import Connection
 from graphrec.stores.neo4j.layout import FIRST_EDGES
 from graphrec.stores.neo4j.naming import account, named, sendable
@@ -29,6 +29,7 @@ from graphrec.walks.relations import ITEM_LABEL, KINDS, PUBLIC_LABELS, Kind, Lab
 
 if TYPE_CHECKING:
     from graphrec.stores.embedded.store import EmbeddedStore
+    from graphrec.text.topic_graph import TopicPlan
 
 
 def _end_of(edge_type: str, start: Label, order: str) -> str:
@@ -48,6 +49,7 @@ def model_node(model: Model) -> dict[str, Any]:
         "stamp": secrets.randbits(62),
         "settings": json.encode(model.settings).decode(),
         "arrays": b64encode(pack_arrays(model.arrays)).decode() or None,
+        **topics.marks(model),
     }
 
 
@@ -75,6 +77,11 @@ class Neo4jStore(Store):
 
     def rank(self, plan: Plan, query: Query, explain: bool = False) -> Ranking:
         return ranking.rank(self.connection, plan, query, explain)
+
+    def rank_topics(self, plan: "TopicPlan", query: Query, explain: bool = False) -> Ranking:
+        from graphrec.stores.neo4j.topic_ranking import rank_topics
+
+        return rank_topics(self.connection, plan, query, explain) or super().rank_topics(plan, query, explain)
 
     def user(self, name: str, time: int) -> Node | None:
         found = account(self.connection, name, time)
@@ -156,14 +163,26 @@ class Neo4jStore(Store):
             yield writer
 
     def save_model(self, model: Model) -> None:
-        with self.connection.transaction() as transaction:
-            transaction.run("MERGE (m:GraphrecModel {id: $model.id}) SET m = $model", model=model_node(model))
+        with ExitStack() as lock:
+            if topics.marks(model):
+                lock.enter_context(self.writing())
+                topics.write(self.connection, model)
+            with self.connection.transaction() as transaction:
+                transaction.run("MERGE (m:GraphrecModel {id: $model.id}) SET m = $model", model=model_node(model))
+        self._drop_unused_topics()
 
     def delete_models(self, keys: Collection[ModelKey]) -> None:
         with self.connection.transaction() as transaction:
             transaction.run("MATCH (m:GraphrecModel) WHERE m.id IN $ids DELETE m", ids=list(map(_model_id, keys)))
+        self._drop_unused_topics()
+
+    def _drop_unused_topics(self) -> None:
+        if topics.any_unused(self.connection):
+            with self.writing():
+                topics.drop_unused(self.connection)
 
     def scrub(self) -> None:
+        self._drop_unused_topics()
         vars(self).pop("_mirror", None)
         log.info("Neo4j keeps erased data in its logs and free space until it reuses them: see docs/neo4j.md.")
 

@@ -11,7 +11,7 @@ from graphrec.graph.versions import carrier
 from graphrec.progress import log, task
 from graphrec.records import Delete, Record
 from graphrec.stores.base import Writer
-from graphrec.stores.neo4j import journal
+from graphrec.stores.neo4j import journal, topics
 from graphrec.stores.neo4j.connection import Connection, Transaction
 from graphrec.stores.neo4j.difference import difference
 from graphrec.stores.neo4j.edges import EdgeWriter, caption_posts
@@ -49,7 +49,8 @@ def writing(connection: Connection) -> Iterator["GraphWriter"]:
 
 def apply(transaction: Transaction, changes: Changes, ids: Collection[str], versions: list[Record]) -> None:
     """`ids` are those of the records that changed, and `versions` what is left of them."""
-    EdgeWriter(transaction, difference(changes)).write()
+    with topics.refolding(transaction, ids, versions):
+        EdgeWriter(transaction, difference(changes)).write()
     caption_posts(transaction, ids, versions)
 
 
