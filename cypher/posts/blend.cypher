@@ -393,6 +393,7 @@ CALL (*) {
       AND (filters.authors IS NULL OR EXISTS { MATCH (item)-[e:WRITTEN_BY]->(x) WHERE e.at < at AND x.id IN filters.authors })
       AND COLLECT { MATCH ()<-[e:POST_FIRST_SHARED]-() USING INDEX e:POST_FIRST_SHARED(target, at) WHERE e.target = item.number AND e.at < at RETURN e.at ORDER BY e.target, e.at LIMIT 1 }[0]
         >= at - coalesce(toInteger(round(filters.max_age * 1e6)), 1e18), false)) END
+    AND EXISTS { (item)<-[e:POST_FIRST_SHARED]-() WHERE e.at < at }
   WITH item, total, arrivals ORDER BY total DESC
   RETURN collect({item: item, total: total, arrivals: arrivals}) AS reached
 }

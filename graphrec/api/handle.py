@@ -29,7 +29,7 @@ class Handle:
     def __init__(self, store: str | os.PathLike[str] | None = None) -> None:
         address = (os.environ.get("GRAPHREC_STORE") or DEFAULT_STORE) if store is None else os.fspath(store)
         if not address:
-            raise OptionError("the store's name is empty. Give a folder.")
+            raise OptionError("the store's name is empty. Give a folder or a Neo4j address.")
         self._address = address if "://" in address else str(Path(address).expanduser().absolute())
         self._store: Store | None = None
         self._opening = threading.Lock()

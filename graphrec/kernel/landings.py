@@ -6,9 +6,10 @@ import numpy as np
 
 from graphrec.jit import compiled, inlined, unsigned
 from graphrec.kernel.frontiers import Frontiers, damped, decayed
-from graphrec.kernel.heap import Floats, Heap, Ints, Marks, all_before, target_of
+from graphrec.kernel.heap import Floats, Heap, Ints, Marks, all_before, all_edges, target_of
+from graphrec.kernel.layout import TWEET
 from graphrec.kernel.program import CAP, CURVE, DAMPING, FILTER_FIRST, FRONTIER, LANDING, RATES, SLOT_, WEIGHT, Table
-from graphrec.kernel.ranking import BARRED, is_filtered, passes
+from graphrec.kernel.ranking import BARRED, ITEM, SHARERS, is_filtered, passes
 
 
 class Sources(NamedTuple):
@@ -131,6 +132,11 @@ def land(heap: Heap, marks: Marks, rules: Ints, landings: Table, sources: Source
         sums[unsigned(places[arrival])] += sources.weights[origin] * sources.damping[origin] * decays[arrival]
     for place in range(found):
         marks[unsigned(items[place])] = 0
-    for place in range(found if is_filtered(rules) else unsigned(0)):
-        sums[place] *= passes(heap, rules, items[place], time)
+    if is_filtered(rules):
+        for place in range(found):
+            sums[place] *= passes(heap, rules, items[place], time)
+    elif rules[ITEM] == TWEET:  # a post can be known from a quote alone, and has no age until somebody shares it
+        for place in range(found):
+            start, end = all_edges(heap, items[place], rules[SHARERS])
+            sums[place] *= (end > start) & (heap[unsigned(start)] < time)
     return Arrivals(origins[:count], places[:count], ages[:count], decays[:count], items[:found], sums)

@@ -14,6 +14,7 @@ from graphrec.kernel.heap import (
     Ints,
     Marks,
     edges_between,
+    key_before,
     sort_unique,
     target_of,
     via_of,
@@ -58,7 +59,7 @@ class Index(NamedTuple):
     entries: Ints
     """Each is a user or hashtag, the place of an item that has it, its count there, and the next entry + 1."""
     overlap: Ints
-    """With the item last compared, by item and USERS or HASHTAGS: COMMON, PRODUCT and one common node, the WITNESS."""
+    """With the item last compared, by item and USERS or HASHTAGS: COMMON, PRODUCT and WITNESS, the first common key."""
     touched: Ints
     buffer: Ints
 
@@ -187,7 +188,8 @@ def compare(
                 count += overlap[place, USERS, COMMON] + overlap[place, HASHTAGS, COMMON] == 0
                 overlap[place, side, COMMON] += 1
                 overlap[place, side, PRODUCT] += times * index.entries[at, 2]
-                overlap[place, side, WITNESS] = node
+                if overlap[place, side, COMMON] == 1 or key_before(heap, node, overlap[place, side, WITNESS]):
+                    overlap[place, side, WITNESS] = node
                 entry = index.entries[at, 3]
     if settings.measure == EUCLIDEAN:
         count = len(index.items)

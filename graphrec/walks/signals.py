@@ -26,5 +26,5 @@ ITEM_SIGNALS = (
 )
 """After these comes a signal for each walk, by the walk's name: PART_FLOOR + the walk's part of the sum.
 
-Of a post that nobody has shared yet, the spans are TIME_FLOOR and the counts 1.
+Of a link that nobody has shared yet, the spans are TIME_FLOOR and the counts 1.
 """

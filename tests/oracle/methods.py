@@ -54,6 +54,7 @@ def walks(slow, plan, start):
     sums = {
         item: sum(walk.weight * mass.get(item, 0) for walk, mass in zip(plan.walks, masses, strict=True))
         for item in {item for mass in masses for item in mass} - seen
+        if item[0] != "Tweet" or slow.edges(item, "SHARED", reverse=True)
     }
     if not plan.exponents or not sums:
         return sums

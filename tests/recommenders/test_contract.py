@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from graphrec import NotFoundError, OptionError
+from graphrec.records import Post
+from graphrec.times import HOUR
 from tests.recommenders.contract import RecommenderContract
-from tests.worlds import NOON, post, two_circles
+from tests.worlds import NOON, START, post, two_circles, write
 
 OWLS = "https://birds.example/owls"
 
@@ -86,6 +88,14 @@ def test_a_repost_is_never_recommended_but_its_original_is(graph):
     picks = graph.recommend("ana", NOON, kind="posts")
     assert items(picks) == ["1"]
     assert graph.describe(picks)[0].shared_by == ["@dev", "@cleo", "@ben"]
+
+
+def test_a_post_known_only_from_a_quote_is_not_recommended_until_it_is_shared(graph):
+    quoted = Post("quoted", "", START, "owls and wrens", handle="far", via="quote")
+    write(graph, [Post("quote", "ben", START, "yes", quote_of="quoted"), quoted, Post("mine", "ana", START, "owls")])
+    write(graph, [Post("repost", "cleo", START + HOUR, repost_of="quoted")])
+    assert items(graph.recommend("ana", "2024-03-01T00:30", kind="posts")) == ["quote"]
+    assert "quoted" in items(graph.recommend("ana", NOON, kind="posts"))
 
 
 def test_a_link_is_shown_as_its_earliest_share_spells_it(graph):

@@ -24,7 +24,8 @@ def answers(graph, time, users=USERS):
                 for pick in picks:
                     assert sum(reason.score for reason in pick.reasons) == pytest.approx(pick.score, rel=1e-9)
                 found[kind, method, user] = [
-                    (pick.item, pick.score, pick.popular, [each.walk for each in pick.reasons]) for pick in picks
+                    (pick.item, pick.score, pick.popular, [(each.walk, each.text) for each in pick.reasons])
+                    for pick in picks
                 ]
     return found
 
