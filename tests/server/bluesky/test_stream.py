@@ -147,7 +147,7 @@ def test_inactive_accounts_are_hidden_at_once_and_erased_even_after_a_kill(start
     feed.server.kill()
 
     feed = start_feed(version=version)
-    eventually(lambda: ids(stored()) == set(map(uri, (bens, cems, like))))
+    eventually(lambda: ids(stored()) == {uri(bens), uri(cems)})  # a like goes with the post that it names
     assert set(feed.posts()) == {uri(bens), uri(cems)}
 
 
