@@ -1,4 +1,4 @@
-"""Fixtures for the tests and for the examples in docstrings."""
+"""Settings and fixtures for the tests and for the examples in docstrings. Loaded as a plugin, to reach both."""
 
 import os
 
