@@ -14,6 +14,13 @@ FILE_NAME = "graph.cache"
 _WORD = 8
 _STEP = 1 << 16
 _LEAST_MAPPED = 1 << 28
+_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def _words(mapping: mmap.mmap, size: int) -> Heap:
+    if size > _MEMORY // 2:  # reading ahead would then push out pages that are still needed
+        mapping.madvise(mmap.MADV_RANDOM)
+    return np.frombuffer(mapping, np.int64, size // _WORD)
 
 
 class HeapFile:
@@ -24,7 +31,7 @@ class HeapFile:
     def mapped(self) -> Heap:
         with self.path.open("r+b") as file:
             self._mapping = mmap.mmap(file.fileno(), 0)
-        return np.frombuffer(self._mapping, np.int64)
+        return _words(self._mapping, len(self._mapping))
 
     def grow(self, heap: Heap, words: int) -> Heap:
         """Takes the disk space now: a write to a mapped hole on a full disk would kill the process."""
@@ -42,7 +49,7 @@ class HeapFile:
                 os.posix_fallocate(file.fileno(), taken, size - taken)
             else:
                 file.writelines(bytes(_STEP) for _ in range(taken, size, _STEP))
-        return np.frombuffer(self._mapping, np.int64, size // _WORD)
+        return _words(self._mapping, size)
 
     def stamp(self) -> int:
         """Sets the mtime to a past whole second, which any later write changes and a faithful copy keeps."""
