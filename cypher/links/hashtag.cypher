@@ -102,7 +102,7 @@ CALL (*) {
     WITH overlap.cells AS cells, overlap.user AS user, overlap.tag AS tag, overlap.n AS n
     UNWIND cells AS cell
     WITH cell[0] AS place, count(user) AS commonUsers, count(tag) AS commonTags, sum(n * cell[1]) AS product,
-      min(user) AS user, min(tag) AS tag
+      min([user.id, user])[1] AS user, min([tag.id, tag])[1] AS tag
     WITH *, anchors[place] AS anchor
     WITH anchor, user, tag,
       CASE

@@ -23,6 +23,7 @@ def example(graph):
     model.arrays.update(
         kept_edges([post.text for post in posts], csr_array(np.array([THETA[post.id] for post in posts])))
     )
+    model.settings["digest"] = "given"  # stores tell models apart by it
     graph.store.save_model(model)
     return graph
 
