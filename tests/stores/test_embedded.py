@@ -187,3 +187,12 @@ def test_the_cache_does_not_grow_while_old_posts_expire(new_embedded_graph):
         sizes.append((graph.store.folder / "graph.cache").stat().st_size)
     assert graph.stats()["posts"] == 4 * 400
     assert sizes[-1] == sizes[10]
+
+
+def test_a_full_store_refuses_more_and_keeps_what_it_has(new_embedded_graph, monkeypatch):
+    monkeypatch.setattr("graphrec.stores.embedded.journal.MOST_EVENTS", 15)
+    graph = new_embedded_graph()
+    graph.add(two_circles("https://birds.example/owls"))
+    with pytest.raises(StoreError, match="up to 15 events"):
+        graph.add([post(1, "ana", 10), post(2, "ana", 11)])
+    assert graph.stats()["posts"] == 14

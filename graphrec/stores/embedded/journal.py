@@ -10,10 +10,14 @@ from typing import NamedTuple
 from msgspec import json, msgpack
 from xxhash import xxh3_64_intdigest
 
+from graphrec.errors import StoreError
 from graphrec.graph.admission import Tally, admit, expiry_time
 from graphrec.graph.versions import content
 from graphrec.records import Delete, Post, Record, shared_post
 from graphrec.stores.base import Writer
+
+MOST_EVENTS = 150_000_000
+"""Safely under what the heap can address: 2**28 edges in a list, and 2**35 words in all."""
 
 _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(Record).decode
@@ -83,13 +87,16 @@ class Snapshot:
 class JournalWriter(Writer):
     """Works inside a transaction of the caller's."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, events_held: int) -> None:
         self.connection = connection
         self.clock = position(connection).clock
+        self._full_at = self.clock + MOST_EVENTS - events_held
         self.has_removed = False
 
     def add(self, records: list[Record]) -> Tally:
         admitted, tally = admit(records, Snapshot(self.connection, self.clock).originals)
+        if self.clock + len(admitted) > self._full_at and any(type(record) is not Delete for record in admitted):
+            raise StoreError(f"an embedded store holds up to {MOST_EVENTS:,} events. Expire some, or start another.")
         rows = map(_row, range(self.clock + 1, self.clock + 1 + len(admitted)), admitted)
         if self.connection.executemany(_INSERT, rows).rowcount > 0:
             deleted = [record for record in admitted if type(record) is Delete]

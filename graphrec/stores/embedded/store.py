@@ -162,8 +162,10 @@ class EmbeddedStore(Store):
     @contextmanager
     def writing(self) -> Iterator[JournalWriter]:
         with self._errors():
+            with self.cache as arrays:
+                events = arrays.edge_count(rel.ACTIVE)
             with self.database.transaction() as connection:
-                yield (writer := JournalWriter(connection))
+                yield (writer := JournalWriter(connection, events))
             applied = self.cache.update()
             if writer.has_removed:
                 with self.database.transaction() as connection:
