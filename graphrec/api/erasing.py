@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from graphrec.api.handle import Names, Time, names
+from graphrec.api.handle import Handle, Names, Time, names
 from graphrec.api.training import Training
 from graphrec.errors import NotFoundError, OptionError
 from graphrec.graph.forgetting import (
@@ -22,6 +22,12 @@ from graphrec.times import LATEST, format_duration, format_time, parse_time
 _EXPIRED_AT_ONCE = 2000
 _STALE_NOTE = "forgetting.since"
 """The time after which models may hold what was forgotten. It outlasts a crash, so that the next run drops them."""
+
+
+def expire_some(graph: Handle, before: int, most: int) -> int:
+    """One step of `Graph.expire`, in a write of its own."""
+    with graph.store.writing() as writer:
+        return writer.expire(before, most)
 
 
 class Erasing(Training):
@@ -70,8 +76,7 @@ class Erasing(Training):
         """
         cutoff, total = parse_time(before), 0
         while True:
-            with self.store.writing() as writer:
-                total += (count := writer.expire(cutoff, _EXPIRED_AT_ONCE))
+            total += (count := expire_some(self, cutoff, _EXPIRED_AT_ONCE))
             if count < _EXPIRED_AT_ONCE:
                 return total
 

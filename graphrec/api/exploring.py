@@ -53,12 +53,6 @@ def add_each(graph: Graph, batches: Sequence[list[Record]]) -> list[Tally | Inpu
     return outcomes
 
 
-def expire_some(graph: Graph, before: int, most: int) -> int:
-    """One step of `Graph.expire`."""
-    with graph.store.writing() as writer:
-        return writer.expire(before, most)
-
-
 def is_remote(graph: Graph) -> bool:
     return not isinstance(graph.store, EmbeddedStore)
 

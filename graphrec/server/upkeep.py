@@ -9,7 +9,8 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from graphrec.api import Graph
-from graphrec.api.exploring import Recipe, expire_some
+from graphrec.api.erasing import expire_some
+from graphrec.api.exploring import Recipe
 from graphrec.api.handle import moment
 from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.server.erasing import Eraser
