@@ -12,6 +12,7 @@ from graphrec.errors import OptionError
 from graphrec.recommenders import only_kind
 from graphrec.recommenders.base import DEFAULT_PRESET
 from graphrec.times import DAY, parse_duration, parse_time
+from graphrec.walks.plans import significant
 
 if TYPE_CHECKING:
     from graphrec.recommenders.text.base import TextRecommender
@@ -174,7 +175,7 @@ class Topics(Handle):
         self, user: str, texts: list[str], time: int, method: str, preset: str, params: Mapping[str, object] | None
     ) -> list[float]:
         scorer = self._text_method(method, time, preset, params).scorer(self.store, time, texts, only=user)
-        return [float(f"{score:.9g}") for score in scorer(user, time, range(len(texts)))]
+        return [significant(score) for score in scorer(user, time, range(len(texts)))]
 
     def _id_of(self, user: str | int, time: int) -> str:
         if node := self.store.user(str(user), time):

@@ -8,7 +8,7 @@ from graphrec.stores.base import Reader
 from graphrec.stores.models import Model
 from graphrec.times import HOUR
 from graphrec.walks.catalogue import popular_walk
-from graphrec.walks.plans import DIGITS, Query, Ranking, WalkPlan
+from graphrec.walks.plans import Query, Ranking, WalkPlan, significant
 from graphrec.walks.relations import Kind
 from graphrec.walks.steps import UNCAPPED
 
@@ -39,7 +39,7 @@ def fill_up(ranking: Ranking, plans: tuple[WalkPlan, ...], store: Reader, query:
         scale = ranking.scores[-1] / more.scores[places[0]] / 2 if listed and places else 1.0
         ranking = Ranking(
             ranking.items + [more.items[place] for place in places],
-            ranking.scores + [float(f"{more.scores[place] * scale:.{DIGITS}g}") for place in places],
+            ranking.scores + [significant(more.scores[place] * scale) for place in places],
             ranking.personal,
             None if more.paths is None else (ranking.paths or []) + [more.paths[place] for place in places],
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from graphrec.times import DAY, HOUR, MINUTE, SECOND
-from graphrec.walks.plans import Node, Path
+from graphrec.walks.plans import Node, Path, significant
 
 MOST_NAMES = 3
 MOST_PATHS = 5
@@ -25,7 +25,7 @@ def reasons_for(
 ) -> tuple[Reason, ...]:
     """One for each walk, the greatest first. `sentence` gets the walk, its paths, heaviest first, and the time."""
     by_walk: dict[str, list[Path]] = {}
-    for path in sorted(paths, key=lambda path: (-float(f"{path.mass:.9g}"), [node.key for node in path.nodes])):
+    for path in sorted(paths, key=lambda path: (-significant(path.mass), [node.key for node in path.nodes])):
         if path.mass > 0:
             by_walk.setdefault(path.walk, []).append(path)
     total = sum(path.mass for path in paths)
@@ -38,7 +38,7 @@ def reasons_for(
         )
         for walk, taken in by_walk.items()
     )
-    return tuple(sorted(reasons, key=lambda reason: (-float(f"{reason.score:.9g}"), reason.walk)))
+    return tuple(sorted(reasons, key=lambda reason: (-significant(reason.score), reason.walk)))
 
 
 def filled(template: str, paths: list[Path], time: int) -> str:
@@ -56,7 +56,7 @@ def _heaviest(paths: list[Path], place: int) -> list[str]:
     for path in paths:
         if path.nodes:
             masses[path.nodes[place]] += path.mass  # type: ignore[assignment]
-    return [node.name for node in sorted(masses, key=lambda node: (-float(f"{masses[node]:.9g}"), node.key))]
+    return [node.name for node in sorted(masses, key=lambda node: (-significant(masses[node]), node.key))]
 
 
 def listing(names: list[str], total: int | None = None) -> str:

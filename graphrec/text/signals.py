@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from graphrec.progress import log
 from graphrec.text.counts import Counts, pooled, require_words
+from graphrec.walks.plans import significant
 
 
 class Trend(NamedTuple):
@@ -51,7 +52,7 @@ def trending(
     deviation = np.sqrt((np.bincount(word, excess**2)[word] + silent_days * mean**2) / span)
     rounding = 1e-9 * mean
     found = np.flatnonzero((count >= min_count) & (deviation > rounding) & (excess >= sigmas * deviation - rounding))
-    found = np.array(sorted(found, key=lambda i: (day[i], -float(f"{excess[i]:.9g}"), counts.words[word[i]])), int)
+    found = np.array(sorted(found, key=lambda i: (day[i], -significant(excess[i]), counts.words[word[i]])), int)
     return [
         Trend(int(dates[day[i]]), counts.words[word[i]], int(count[i]), float(mean[i]), float(excess[i] / deviation[i]))
         for i in found

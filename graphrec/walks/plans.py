@@ -17,6 +17,11 @@ DIGITS = 9
 """Scores and weights are compared to this many significant digits, and then by key."""
 
 
+def significant(value: float) -> float:
+    """To DIGITS significant digits."""
+    return float(f"{value:.{DIGITS}g}")
+
+
 class Filters(Struct, frozen=True):
     """An item must pass every filter that is set, by matching any one of its values. Values are keys."""
 
